@@ -1,0 +1,1 @@
+"""Training of the code finder. See README.md in this folder."""

@@ -1,0 +1,113 @@
+"""The judge's training windows, and their targets."""
+
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from recipes.codes import crops, prepare
+from recipes.codes.camera import log_uniform
+from recipes.codes.examples import Example
+from unsee.arrays import Array
+from unsee.filters.codes.pyramid import LOOK_SIDE, Pyramid, Window
+
+_MIDDLE = slice(LOOK_SIDE // 4, -LOOK_SIDE // 4)
+
+
+@dataclass
+class Pool:
+    """Windows of one kind. Those that the judge gets wrong are drawn more often."""
+
+    examples: list[Example]
+    pyramids: list[Pyramid]
+    rows: Array
+    """Each is the example's index, then the window's fields."""
+    errors: Array
+
+    def draw(self, rng: Generator, count: int) -> Array:
+        odds = np.cumsum(0.02 + np.minimum(self.errors, 0.5))
+        return np.searchsorted(odds, rng.random(count) * odds[-1])
+
+    def __getitem__(self, index: int) -> tuple[Example, Pyramid, Window]:
+        number, *fields = self.rows[index].tolist()
+        return self.examples[int(number)], self.pyramids[int(number)], Window(*fields)
+
+
+def _is_background(example: Example, x: float, y: float) -> bool:
+    outlines = [code.limit for code in example.codes] + example.unsure
+    return all(cv2.pointPolygonTest(o.astype(np.float32), (x, y), False) < 0 for o in outlines)
+
+
+def pools(work: Path) -> dict[str, Pool]:
+    """For each set: its codes, and the mined windows on and off them."""
+    made = {}
+    for name in ("real", "clean", "synthetic"):
+        examples = prepare.load(work, name)
+        pyramids = [Pyramid(example.grey) for example in examples]
+        mined = np.delete(np.load(work / f"{name}-windows.npy"), 1, axis=1)
+        off = np.array([_is_background(examples[int(i)], x, y) for i, x, y in mined[:, :3]])
+        codes = [
+            (index, *astuple(Window.around(np.clip(code.outline, 0, example.grey.shape[::-1]))))
+            for index, example in enumerate(examples)
+            for code in example.codes
+        ]
+        for kind, rows in (("codes", np.array(codes)), ("on", mined[~off]), ("off", mined[off])):
+            made[f"{name} {kind}"] = Pool(examples, pyramids, rows, np.full(len(rows), 0.15))
+    return made
+
+
+def _jittered(rng: Generator, window: Window) -> Window:
+    zoom = log_uniform(rng, 0.75, 1.3) if rng.random() < 0.85 else log_uniform(rng, 0.4, 1.8)
+    width, height = window.width, window.height
+    angle = window.angle + rng.normal(0, 0.07)
+    if max(width, height) < 1.4 * min(width, height) and rng.random() < 0.35:
+        angle = rng.uniform(0, np.pi)
+    x, y = rng.normal(0, 0.06, 2) * min(width, height) + (window.x, window.y)
+    squeeze = log_uniform(rng, 0.87, 1.15)
+    return Window(x, y, width * zoom * squeeze, height * zoom / squeeze, angle)
+
+
+def _degraded(rng: Generator, grey: Array) -> Array:
+    """As the same thing looks from further away."""
+    side = round(log_uniform(rng, 24, 80))
+    small = cv2.resize(grey, (side, side), interpolation=cv2.INTER_AREA)
+    if rng.random() < 0.6:
+        quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 95))]
+        small = cv2.imdecode(cv2.imencode(".jpg", small, quality)[1], cv2.IMREAD_GRAYSCALE)
+    return cv2.resize(small, grey.shape)
+
+
+def targets(example: Example, window: Window) -> tuple[Array, Array]:
+    """Where in the window there is code, and where that is known."""
+    matrix = cv2.invertAffineTransform(window.to_picture()) * LOOK_SIDE
+    code, inside = np.zeros((2, LOOK_SIDE, LOOK_SIDE), np.float32)
+    known = np.ones_like(code)
+    for outline in example.unsure + [c.limit for c in example.codes if c.limit is not c.outline]:
+        crops.draw(known, crops.moved(outline, matrix), 0)
+    for each in example.codes:
+        crops.draw(code, crops.moved(each.outline, matrix), 1)
+    frame = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * example.grey.shape[::-1]
+    crops.draw(inside, crops.moved(frame, matrix), 1)
+    return code * inside, np.maximum(known, code)
+
+
+def lesson(rng: Generator, example: Example, pyramid: Pyramid, window: Window) -> list[Array]:
+    """The window, its map of codes, the map's weights, the verdict and the verdict's weight."""
+    window = _jittered(rng, window)
+    grey = pyramid.cut(window)
+    code, known = targets(example, window)
+    if example.name and min(window.width, window.height) > 60 and rng.random() < 0.25:
+        grey = _degraded(rng, grey)
+    if rng.random() < 0.08:  # the frame's edge cuts close, on some sides or on all
+        top, bottom, left, right = rng.integers(12, 36, 4) * (rng.random(4) < 0.6)
+        kept = np.zeros(code.shape, bool)
+        kept[top : LOOK_SIDE - bottom, left : LOOK_SIDE - right] = True
+        grey, code = np.where(kept, grey, np.uint8(grey[kept].mean())), code * kept
+    share = code[_MIDDLE, _MIDDLE].mean()
+    sure = share >= 0.15 or (share == 0 and known[_MIDDLE, _MIDDLE].all())
+    half = (LOOK_SIDE // 2, LOOK_SIDE // 2)
+    code, known = (cv2.resize(m, half, interpolation=cv2.INTER_AREA) for m in (code, known))
+    layers = crops.turned(rng, crops.retoned(rng, grey), code, known)
+    return [*layers, np.float32(share > 0), np.float32(sure)]

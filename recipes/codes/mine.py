@@ -1,0 +1,55 @@
+"""Step 3: collect the windows that the proposer asks about, for the judge to learn from."""
+
+import argparse
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from recipes.codes import prepare
+from recipes.codes.examples import Example
+from recipes.codes.export import export
+from unsee.filters.codes.proposals import propose
+from unsee.filters.codes.pyramid import Pyramid, Window
+from unsee.filters.networks import Network
+
+# Real pictures are few, so they are searched at more sizes and down to a lower score.
+_SEARCHES = {
+    "real": ((1.0, 1.4), 0.06),
+    "clean": ((1.0, 1.4), 0.05),
+    "synthetic": ((1.1,), 0.15),
+}
+
+
+def _windows(
+    network: Network, example: Example, zooms: tuple[float, ...], floor: float
+) -> list[tuple[float, ...]]:
+    """Rows of score, x, y, width, height and angle."""
+    return [
+        (candidate.score, *astuple(Window.around(candidate.outline / zoom)))
+        for zoom in zooms
+        for candidate in propose(
+            network, Pyramid(cv2.resize(example.grey, None, fx=zoom, fy=zoom)), floor
+        )
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--most", type=int, default=12_000, help="pictures to search in each set")
+    args = parser.parse_args()
+    network = Network(export(args.work / "proposer.pt", args.work))
+    with ThreadPoolExecutor(2) as pool:
+        for name, search in _SEARCHES.items():
+            examples = prepare.load(args.work, name)[: args.most]
+            jobs = [pool.submit(_windows, network, example, *search) for example in examples]
+            rows = [(index, *row) for index, job in enumerate(jobs) for row in job.result()]
+            np.save(args.work / f"{name}-windows.npy", np.array(rows))
+            print(name, len(rows), "windows", flush=True)
+
+
+if __name__ == "__main__":
+    main()

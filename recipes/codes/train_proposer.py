@@ -1,0 +1,110 @@
+"""Step 2: train the network that proposes candidates."""
+
+import argparse
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn import functional
+
+from recipes.codes import crops, fitting, prepare
+from recipes.codes.camera import log_uniform
+from recipes.codes.examples import Example
+from recipes.codes.networks import Proposer
+from unsee.arrays import Array
+from unsee.filters.codes.proposals import CORE
+from unsee.filters.codes.pyramid import Pyramid
+from unsee.filters.polygons import scaled
+
+SIDE = 160
+
+
+def _targets(example: Example, matrix: Array) -> tuple[Array, Array]:
+    """The target and each cell's weight. A small code counts nearly as much as a large one."""
+    target = np.zeros((SIDE, SIDE), np.float32)
+    weight = np.ones_like(target)
+    for outline in example.unsure:
+        crops.draw(weight, crops.moved(scaled(outline, 1.2), matrix), 0)
+    for code in example.codes:
+        crops.draw(weight, crops.moved(code.limit, matrix), 0.3 * (code.limit is code.outline))
+    for code in example.codes:
+        outline = crops.moved(code.outline, matrix)
+        side = cv2.contourArea(outline) ** 0.5
+        seen = cv2.contourArea(np.clip(outline, 0, SIDE)) ** 0.5
+        core = scaled(outline, CORE)
+        crops.draw(target, core, 1)
+        crops.draw(weight, core, min(70 / seen, 6) if seen > max(8, min(side / 2, 30)) else 0)
+    cells = (SIDE // 4, SIDE // 4)
+    return (
+        cv2.resize(target, cells, interpolation=cv2.INTER_AREA),
+        cv2.resize(weight, cells, interpolation=cv2.INTER_AREA),
+    )
+
+
+def _crop(rng: Generator, example: Example, pyramid: Pyramid, synthetic: bool) -> list[Array]:
+    size = np.array(example.grey.shape[::-1])
+    centre = rng.uniform(0.2, 0.8, 2) * size
+    zoom = log_uniform(rng, 0.75, 1.25) if synthetic else log_uniform(rng, 0.3, 1.3)
+    if example.codes and not synthetic and rng.random() < 0.7:
+        outline = example.codes[rng.integers(len(example.codes))].outline
+        side = cv2.contourArea(outline.astype(np.float32)) ** 0.5 + 1
+        zoom = float(np.clip(log_uniform(rng, 11, 130) / side, 0.12, 1.5))
+        centre = outline.mean(axis=0) + rng.uniform(-60, 60, 2) / zoom
+    level = max(0, int(-np.log2(zoom / 1.35)))
+    angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.3 else 0.0
+    if rng.random() < 0.5 and not angle:  # pixel for pixel, as the finder sees a level
+        zoom = 0.5**level
+    axes = zoom * np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    matrix = np.column_stack([axes, (SIDE / 2 - axes @ centre).round()])
+    from_level = matrix * (2**level, 2**level, 1)
+    from_level[:, 2] += from_level[:, :2].sum(axis=1) / 2 - 0.5
+    grey = cv2.warpAffine(pyramid.level(level), from_level, (SIDE, SIDE), borderValue=128)
+    target, weight = _targets(example, matrix)
+    if example.codes:  # nothing can be known of the part of a code that the frame cut off
+        inside = np.zeros_like(weight)
+        frame = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size
+        crops.draw(inside, crops.moved(frame, matrix) / 4, 1)
+        target *= inside
+    return crops.turned(rng, crops.retoned(rng, grey), target, weight)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--steps", type=int, default=12_000)
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    cv2.setNumThreads(1)
+    torch.manual_seed(args.seed)
+    shares = {"synthetic": 26, "real": 16, "clean": 6}
+    sets = {
+        name: [(example, Pyramid(example.grey)) for example in prepare.load(args.work, name)]
+        for name in shares
+    }
+    network = Proposer()
+
+    def batch(rng: Generator) -> list[Array]:
+        made = [
+            _crop(rng, *sets[name][index], synthetic=name == "synthetic")
+            for name, count in shares.items()
+            for index in rng.integers(len(sets[name]), size=count)
+        ]
+        return [np.stack(layer)[:, None] for layer in zip(*made, strict=True)]
+
+    def loss(grey: Tensor, target: Tensor, weight: Tensor) -> Tensor:
+        logits = network((grey.float() - 128) / 64)
+        each = functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
+        focus = 0.1 + (logits.detach().sigmoid() - target).abs()
+        return 10 * (each * focus * weight).mean()
+
+    checkpoint = args.work / "proposer.pt"
+    fitting.fit(
+        network, batch, loss, checkpoint=checkpoint, steps=args.steps, rate=0.02, seed=args.seed
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Picture in, result out. Nothing here knows of file formats or terminals."""

@@ -1,0 +1,123 @@
+"""One frame's samples as the file stores them, and the views that finders take of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from unsee.arrays import Array
+
+Colours = Literal["grey", "rgb", "cmyk"]
+
+_CHANNELS = {"grey": 1, "rgb": 3, "cmyk": 4}
+# EXIF orientation: whether to transpose, and then the steps along rows and along columns
+_TURNS = {
+    1: (False, 1, 1),
+    2: (False, 1, -1),
+    3: (False, -1, -1),
+    4: (False, -1, 1),
+    5: (True, 1, 1),
+    6: (True, 1, -1),
+    7: (True, -1, -1),
+    8: (True, -1, 1),
+}
+
+
+@dataclass
+class Canvas:
+    """H×W×C samples of any depth: the colour channels, and then alpha if there is one.
+
+    The samples stay as they were stored, which keeps a JPEG's blocks in place when it is saved.
+    """
+
+    stored: Array
+    colours: Colours
+    orientation: int = 1
+
+    @property
+    def has_alpha(self) -> bool:
+        return bool(self.stored.shape[2] > _CHANNELS[self.colours])
+
+    @property
+    def upright(self) -> Array:
+        """A view that writes through to the stored samples."""
+        transposed, rows, columns = _TURNS[self.orientation]
+        return (self.stored.swapaxes(0, 1) if transposed else self.stored)[::rows, ::columns]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Upright width and height."""
+        height, width = self.upright.shape[:2]
+        return width, height
+
+    @property
+    def white(self) -> float:
+        """The value of a full sample. It must not depend on what a fill covers."""
+        if self.stored.dtype.kind == "f":
+            return 1.0
+        return 255.0 if self.stored.dtype == np.uint8 else float(np.iinfo(self.stored.dtype).max)
+
+    def samples(self, rgb: tuple[int, int, int]) -> Array:
+        """One opaque pixel of this colour."""
+        shares = [value / 255 for value in rgb]
+        if self.colours == "grey":
+            shares = [float(np.dot(shares, (0.299, 0.587, 0.114)))]
+        elif self.colours == "cmyk":
+            light = max(shares)
+            shares = [1 - share / light if light else 0 for share in shares] + [1 - light]
+        return self.fitted(np.array(shares + [1.0] * self.has_alpha) * self.white)
+
+    def fitted(self, values: Array) -> Array:
+        """Real numbers as samples of this canvas."""
+        dtype = self.stored.dtype
+        if dtype.kind != "f":
+            values = values.astype(np.float64) if dtype.itemsize > 2 else values
+            values = np.clip(np.rint(values), np.iinfo(dtype).min, np.iinfo(dtype).max)
+        return values.astype(dtype)
+
+    def clear_invisible(self) -> None:
+        """Colour under fully transparent pixels is a second picture that nobody looks at."""
+        if self.has_alpha:
+            self.stored[self.stored[..., -1] == 0] = 0
+
+    def views(self) -> Iterator[Array]:
+        """Upright H×W uint8 brightness, in every way that a viewer could bring a code out.
+
+        With transparency those are the colour alone, the colour on white, and the alpha alone.
+        """
+        grey = self._grey()
+        yield self._turned(grey)
+        if self.has_alpha and np.ptp(self.stored[..., -1]) > 0:
+            alpha = _stretched(self.stored[..., -1])
+            if np.ptp(grey) > 0:
+                yield self._turned(255 - cv2.multiply(255 - grey, alpha, scale=1 / 255))
+            yield self._turned(255 - alpha)
+
+    def _grey(self) -> Array:
+        colour = self.stored[..., : _CHANNELS[self.colours]]
+        if colour.dtype != np.uint8:
+            colour = _stretched(colour).reshape(colour.shape)
+        if self.colours == "grey":
+            return np.ascontiguousarray(colour[..., 0])
+        if self.colours == "rgb":
+            return cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
+        inks = cv2.cvtColor(colour, cv2.COLOR_RGBA2GRAY)
+        return cv2.multiply(255 - inks, 255 - colour[..., 3], scale=1 / 255)
+
+    def _turned(self, grey: Array) -> Array:
+        transposed, rows, columns = _TURNS[self.orientation]
+        grey = cv2.transpose(grey) if transposed else grey
+        if rows == columns == 1:
+            return grey
+        return cv2.flip(grey, -1 if rows == columns else int(columns < 0))
+
+
+def _stretched(samples: Array) -> Array:
+    """Darkest to lightest as 0 to 255: deep files often use a small part of their range."""
+    if samples.dtype.kind == "f":
+        samples = np.nan_to_num(samples.astype(np.float32), posinf=0, neginf=0)
+    low, high = float(samples.min()), float(samples.max())
+    gain = 255 / (high - low) if high > low else 0.0
+    return cv2.convertScaleAbs(samples, alpha=gain, beta=-low * gain)

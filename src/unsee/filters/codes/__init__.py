@@ -1,0 +1,1 @@
+"""The finder of QR codes and barcodes."""

@@ -1,0 +1,31 @@
+"""The safety net: whatever zxing-cpp can still read is a code. Payloads go no further."""
+
+import cv2
+import numpy as np
+import zxingcpp
+
+from unsee.arrays import Array
+from unsee.filters import polygons
+from unsee.filters.codes.pyramid import Pyramid
+
+_MOST_PIXELS = 2_200_000  # zxing-cpp costs more than both networks, so large pictures are shrunk
+
+
+def still_readable(pyramid: Pyramid, found: list[Array]) -> list[Array]:
+    """Outlines of the codes that decode once those already found are blanked."""
+    index = 0
+    while pyramid.level(index).size > _MOST_PIXELS:
+        index += 1
+    grey = pyramid.level(index).copy()
+    for outline in found:
+        cv2.fillConvexPoly(grey, (outline / 2**index).round().astype(np.int32), [255])
+    outlines = []
+    for code in zxingcpp.read_barcodes(grey):
+        place = code.position
+        corners = (place.top_left, place.top_right, place.bottom_right, place.bottom_left)
+        points = (np.array([(c.x, c.y) for c in corners], np.float32) + 0.5) * 2**index
+        centre, sides, degrees = cv2.minAreaRect(points)
+        # Of a barcode it reports only the rows that it read, which may be a single line.
+        sides = np.maximum(sides, max(*sides, 16) / 4).tolist()
+        outlines.append(polygons.hull(cv2.boxPoints((centre, sides, degrees))))
+    return outlines

@@ -1,0 +1,70 @@
+"""Propose, judge, and then try to decode what is left."""
+
+import math
+from functools import cache
+from pathlib import Path
+
+import cv2
+
+from unsee.arrays import Array
+from unsee.filters import polygons
+from unsee.filters.codes.decoder import still_readable
+from unsee.filters.codes.judge import judge
+from unsee.filters.codes.proposals import Candidate, propose
+from unsee.filters.codes.pyramid import Pyramid
+from unsee.filters.networks import Network
+
+DEFAULT_THRESHOLD = 0.5
+
+_FLOOR = 0.2  # the least score of a candidate at the default threshold
+_SMALLEST = 8  # pixels a side; no code fits in less
+
+
+@cache
+def _network(name: str) -> Network:
+    return Network(Path(__file__).with_name(f"{name}.onnx"))
+
+
+def _promise(candidate: Candidate) -> float:
+    """Sure and large first: one look at a whole code saves many at its parts."""
+    return float(candidate.score**6 * cv2.contourArea(candidate.outline))
+
+
+def _is_repeat(outline: Array, earlier: Array) -> bool:
+    shared = polygons.shared_area(outline, earlier)
+    return shared > 0.6 * max(cv2.contourArea(outline), cv2.contourArea(earlier))
+
+
+def by_networks(pyramid: Pyramid, threshold: float) -> list[Array]:
+    least = math.log(threshold / (1 - threshold))
+    floor = _FLOOR * min(max(threshold / DEFAULT_THRESHOLD, 0.25), 1) ** 0.5
+    found: list[Array] = []
+    refused: list[Array] = []
+    candidates = propose(_network("proposer"), pyramid, floor)
+    for candidate in sorted(candidates, key=_promise, reverse=True):
+        if any(polygons.share_inside(candidate.outline, outline) > 0.7 for outline in found):
+            continue
+        if any(_is_repeat(candidate.outline, outline) for outline in refused):
+            continue
+        verdict = judge(_network("judge"), pyramid, candidate.outline)
+        if verdict.logit >= least:
+            found += verdict.outlines
+        else:
+            refused.append(candidate.outline)
+    return found
+
+
+def find(grey: Array, threshold: float | None) -> list[Array]:
+    """Convex outlines of the codes in an H×W uint8 picture. They may overlap."""
+    if min(grey.shape) < _SMALLEST:
+        return []
+    pyramid = Pyramid(grey)
+    found = by_networks(pyramid, DEFAULT_THRESHOLD if threshold is None else threshold)
+    for _ in range(3):
+        missed = still_readable(pyramid, found)
+        if not missed:
+            break
+        for outline in missed:
+            verdict = judge(_network("judge"), pyramid, outline)
+            found.append(polygons.hull(outline, *(verdict.outlines if verdict.logit > -2 else [])))
+    return found

@@ -1,0 +1,74 @@
+"""The second look: a slower network sees each candidate at its own scale and tilt."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from unsee.arrays import Array
+from unsee.filters import polygons
+from unsee.filters.codes.pyramid import LOOK_SIDE, Pyramid, Window, levelled
+from unsee.filters.networks import Network
+
+_MIDDLE = slice(LOOK_SIDE // 4, -LOOK_SIDE // 4)
+_MOST_LOOKS = 5
+_CLEARLY_NOT, _CLEARLY = -3.5, 4.0  # logits beyond which another look would change nothing
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    logit: float
+    outlines: list[Array]
+
+
+@dataclass(frozen=True, eq=False)
+class _Look:
+    logit: float
+    outline: Array | None
+    is_cut: bool = False
+    """The code runs out of the window."""
+    is_framed: bool = False
+    """The code lies well inside the window, and is large enough there to be outlined closely."""
+
+
+def _look(network: Network, pyramid: Pyramid, window: Window, mirrored: bool) -> _Look:
+    step = -1 if mirrored else 1
+    marks, logit = network(levelled(pyramid.cut(window))[::step])
+    marks = cv2.resize(marks[0, ::step], (LOOK_SIDE, LOOK_SIDE), interpolation=cv2.INTER_LINEAR)
+    # Where the network doubts that this is a code, its whole map is low.
+    level = min(-0.4, float(marks[_MIDDLE, _MIDDLE].max()) - 1.2)
+    _, labels = cv2.connectedComponents((marks > level).view(np.uint8), connectivity=4)
+    counts = np.bincount(labels[_MIDDLE, _MIDDLE].ravel())[1:]
+    if not counts.size:
+        return _Look(float(logit), None)
+    own = np.isin(labels, 1 + np.flatnonzero(counts >= counts.max() / 3))
+    points = polygons.hull(cv2.findNonZero(own.view(np.uint8)).reshape(-1, 2)) + 0.5
+    if len(points) < 3:
+        return _Look(float(logit), None)
+    is_cut = points.min() < 2 or points.max() > LOOK_SIDE - 2
+    is_framed = points.min() > 5 and points.max() < LOOK_SIDE - 5
+    is_framed &= np.ptp(points, axis=0).max() > 0.42 * LOOK_SIDE
+    matrix = window.to_picture()
+    outline = polygons.hull(points / LOOK_SIDE @ matrix[:, :2].T + matrix[:, 2])
+    return _Look(float(logit), outline, bool(is_cut), bool(is_framed))
+
+
+def judge(network: Network, pyramid: Pyramid, candidate: Array) -> Verdict:
+    """Look, frame what was seen, and look again until the answer and the outline are settled."""
+    looks = [_look(network, pyramid, Window.around(candidate), mirrored=False)]
+    while len(looks) < _MOST_LOOKS:
+        last = looks[-1]
+        if last.outline is None or last.logit < _CLEARLY_NOT:
+            break
+        if last.is_framed and (last.logit > _CLEARLY or len(looks) > 1):
+            break
+        if len(looks) > 1 and last.logit < 0:
+            break
+        window = Window.around(polygons.scaled(last.outline, 1.2 if last.is_cut else 1))
+        looks.append(_look(network, pyramid, window, mirrored=len(looks) % 2 == 1))
+    logit = float(np.mean([look.logit for look in looks]))
+    outlined = [look for look in looks if look.outline is not None]
+    believed = [look for look in outlined if look.logit > 0]
+    believed = believed or sorted(outlined, key=lambda look: look.logit)[-1:]
+    whole = [look for look in believed if look.is_framed] or believed
+    return Verdict(logit, [look.outline for look in whole if look.outline is not None])

@@ -1,0 +1,90 @@
+"""The first look: a fast network marks everything that may be a code, at every scale."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from unsee.arrays import Array
+from unsee.filters import polygons
+from unsee.filters.codes.pyramid import Pyramid
+from unsee.filters.networks import Network
+
+CORE = 0.8
+"""The network marks each code shrunk to this share, which keeps neighbours apart."""
+
+_STRIDE = 4
+_TILE, _OVERLAP = 1024, 64  # tiles keep the network's memory the same at any size of picture
+_HALVE_ABOVE = 4_200_000  # pixels; the search then starts at half size, at a quarter of the cost
+_DOUBLE_BELOW = 100_000
+_STRONG = 0.55
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    outline: Array
+    score: float
+
+
+def _marks(network: Network, grey: Array) -> Array:
+    """The chance that each 4×4 cell is in the core of a code."""
+    height, width = grey.shape
+    marks = np.empty((-(-height // _STRIDE), -(-width // _STRIDE)), np.float32)
+    for top, bottom in _spans(height):
+        for left, right in _spans(width):
+            y, x = max(top - _OVERLAP, 0), max(left - _OVERLAP, 0)
+            tile = grey[y : bottom + _OVERLAP, x : right + _OVERLAP]
+            below, beside = (-n % 32 for n in tile.shape)
+            tile = cv2.copyMakeBorder(tile, 0, below, 0, beside, cv2.BORDER_CONSTANT, value=[128])
+            part = marks[top // _STRIDE : bottom // _STRIDE, left // _STRIDE : right // _STRIDE]
+            seen = network(tile)[0][0, (top - y) // _STRIDE :, (left - x) // _STRIDE :]
+            part[:] = seen[: part.shape[0], : part.shape[1]]
+    return marks
+
+
+def _spans(length: int) -> list[tuple[int, int]]:
+    """Even parts of a side, each a multiple of 32 long."""
+    count = -(-length // (_TILE + 2 * _OVERLAP))
+    step = -(-length // (32 * count)) * 32
+    return [(start, start + step) for start in range(0, length, step)]
+
+
+def _levels(pyramid: Pyramid) -> Iterator[tuple[Array, float]]:
+    """Each size to search, and how many of the picture's pixels one of its own spans."""
+    full = pyramid.level(0)
+    if full.size < _DOUBLE_BELOW:
+        yield cv2.resize(full, None, fx=2, fy=2, interpolation=cv2.INTER_LINEAR), 0.5
+    index = int(full.size > _HALVE_ABOVE)
+    while True:
+        level = pyramid.level(index)
+        yield level, 2**index
+        if max(level.shape) <= 128 or min(level.shape) < 24:
+            return
+        index += 1
+
+
+def _blobs(marks: Array, floor: float, cell: float) -> Iterator[Candidate]:
+    """Strong blobs at their own outline, which parts neighbours, and weak ones at the floor's."""
+    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
+    for least, most in ((_STRONG, np.inf), (floor, _STRONG)):
+        inside = (marks >= least).view(np.uint8)
+        for contour in cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            x, y, width, height = cv2.boundingRect(contour)
+            own = np.zeros((height, width), np.uint8)
+            cv2.drawContours(own, [contour], 0, [1], cv2.FILLED, offset=(-x, -y))
+            peak = float((marks[y : y + height, x : x + width] * own).max())
+            if peak < most:
+                outline = polygons.hull((contour + corners).reshape(-1, 2) * cell)
+                # A faint blob is only the tip of what it marks.
+                grown = max(1 / CORE, 3 / max(width, height))
+                yield Candidate(polygons.scaled(outline, grown), peak)
+
+
+def propose(network: Network, pyramid: Pyramid, floor: float) -> list[Candidate]:
+    """Candidates that score `floor` or more. One code is often proposed at several scales."""
+    return [
+        candidate
+        for level, step in _levels(pyramid)
+        for candidate in _blobs(_marks(network, level), floor, step * _STRIDE)
+    ]

@@ -1,0 +1,42 @@
+"""From what finders saw to the regions to fill: margins added, repeats merged."""
+
+import cv2
+import numpy as np
+
+from unsee.arrays import Array
+from unsee.filters import polygons
+from unsee.filters.regions import Region
+
+_MARGIN = 0.09  # of the outline's size, for the finder's error
+_RINGING = 2.0  # pixels, for what blur and JPEG spread beyond an edge
+
+
+def _grown(outline: Array) -> Array:
+    """Move every edge outward, keeping the corners sharp."""
+    _, sides, degrees = cv2.minAreaRect(outline)
+    reach = _MARGIN * np.sqrt(np.multiply(sides, np.sqrt(np.prod(sides)))) + _RINGING
+    steps = cv2.boxPoints(((0, 0), (2 * reach).tolist(), degrees))
+    return polygons.hull((outline[:, None] + steps).reshape(-1, 2))
+
+
+def _merged(outlines: list[Array]) -> list[Array]:
+    kept: list[Array] = []
+    for outline in sorted(outlines, key=cv2.contourArea, reverse=True):
+        for index, larger in enumerate(kept):
+            if polygons.share_inside(outline, larger) > 0.6:
+                kept[index] = polygons.hull(larger, outline)
+                break
+        else:
+            kept.append(outline)
+    return kept
+
+
+def regions(outlines: list[Array], kind: str, frame: int, size: tuple[int, int]) -> list[Region]:
+    """Regions in reading order, with few corners so that a person can correct them."""
+    made = []
+    for outline in _merged(outlines):
+        inside = polygons.clipped(_grown(polygons.simplified(outline)), size)
+        pixels = polygons.hull(np.clip(np.rint(inside - 0.5), 0, np.subtract(size, 1)))
+        if len(pixels) >= 3:
+            made.append(Region(kind, tuple(map(tuple, pixels.tolist())), frame))
+    return sorted(made, key=lambda region: min(point[::-1] for point in region.polygon))

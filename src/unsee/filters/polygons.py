@@ -1,0 +1,49 @@
+"""Geometry of outlines: N×2 float32 arrays of (x, y)."""
+
+import cv2
+import numpy as np
+
+from unsee.arrays import Array
+
+
+def hull(*outlines: Array) -> Array:
+    return cv2.convexHull(np.concatenate(outlines).astype(np.float32))[:, 0]
+
+
+def scaled(outline: Array, factor: float) -> Array:
+    centre = outline.mean(axis=0)
+    return np.asarray((outline - centre) * factor + centre, np.float32)
+
+
+def shared_area(first: Array, second: Array) -> float:
+    """The area that two convex outlines have in common."""
+    if (first.min(axis=0) >= second.max(axis=0)).any() or (
+        second.min(axis=0) >= first.max(axis=0)
+    ).any():
+        return 0.0
+    return max(cv2.intersectConvexConvex(first, second)[0], 0.0)
+
+
+def share_inside(inner: Array, outer: Array) -> float:
+    """How much of one convex outline lies in another, from 0 to 1."""
+    return shared_area(inner, outer) / max(cv2.contourArea(inner), 1e-6)
+
+
+def clipped(outline: Array, size: tuple[int, int]) -> Array:
+    """The part of a convex outline that is in a picture of this width and height."""
+    frame = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * np.float32(size)
+    area, points = cv2.intersectConvexConvex(outline, frame)
+    return points[:, 0] if area > 0 else outline
+
+
+def simplified(outline: Array) -> Array:
+    """A rectangle round a convex outline or, where that wastes room, a closer polygon."""
+    box = cv2.boxPoints(cv2.minAreaRect(outline))
+    if len(outline) < 4 or cv2.contourArea(box) <= 1.25 * cv2.contourArea(outline):
+        return box
+    for count in (4, 6):
+        if len(outline) > count:
+            closer = hull(cv2.approxPolyN(outline, count).reshape(-1, 2))
+            if cv2.contourArea(closer) <= 1.2 * cv2.contourArea(outline):
+                return closer
+    return outline
