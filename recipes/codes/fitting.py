@@ -1,16 +1,17 @@
 """The training loop that both networks share. It resumes from its checkpoint."""
 
+import multiprocessing
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from unsee.arrays import Array
+WORKERS = 2
 
 
 class _Orthogonal:
@@ -46,39 +47,61 @@ def restore(network: nn.Module, checkpoint: Path) -> int:
 
 def fit(
     network: nn.Module,
-    batch: Callable[[Generator], list[Array]],
-    loss: Callable[..., Tensor],
+    loss: Callable[[Generator], Tensor],
     *,
     checkpoint: Path,
     steps: int,
     rate: float,
     seed: int,
 ) -> None:
-    """Minimise `loss(*batch(rng))`. The rate falls in a line to zero at `steps`."""
+    """Minimise the loss of a random batch. The rate falls in a line to zero at `steps`.
+
+    Each worker is a process with one thread and its own batches, and they pool their gradients.
+    On networks this small that is faster than as many threads on one batch.
+    """
     done = restore(network, checkpoint) if checkpoint.exists() else 0
-    network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last).train()
+    parameters = list(network.parameters())
     convolutions = [m for m in network.modules() if isinstance(m, nn.Conv2d) and m.bias is None]
     filters = [p for convolution in convolutions for p in convolution.parameters()]
-    others = [p for p in network.parameters() if all(p is not f for f in filters)]
-    orthogonal, adam = _Orthogonal(filters), torch.optim.AdamW(others, weight_decay=0.01)
-    rng, started, losses = np.random.default_rng([seed, done]), time.monotonic(), []
-    with ThreadPoolExecutor(1) as ahead:
-        coming = ahead.submit(batch, rng)
+    others = [p for p in parameters if all(p is not f for f in filters)]
+    sizes = [p.numel() for p in parameters]
+    pooled = torch.zeros(2, WORKERS, sum(sizes)).share_memory_()  # for odd steps and for even
+    context = multiprocessing.get_context("fork")
+    barrier = context.Barrier(WORKERS, timeout=300)
+
+    def work(rank: int) -> None:
+        orthogonal, adam = _Orthogonal(filters), torch.optim.AdamW(others, weight_decay=0.01)
+        rng, started, losses = np.random.default_rng([seed, done, rank]), time.monotonic(), []
         for step in range(done + 1, steps + 1):
-            tensors = [torch.from_numpy(part) for part in coming.result()]
-            coming = ahead.submit(batch, rng)
+            value = loss(rng)
+            gradients = torch.autograd.grad(value, parameters)
+            pooled[step % 2, rank] = torch.cat([gradient.flatten() for gradient in gradients])
+            barrier.wait()
+            for parameter, mean in zip(
+                parameters, pooled[step % 2].mean(0).split(sizes), strict=True
+            ):
+                parameter.grad = mean.view(parameter.shape)
             share = min((step - done) / 50, 1) * (1 - (step - 1) / steps)
             adam.param_groups[0]["lr"] = rate * share / 4
-            network.zero_grad()
-            value = loss(*tensors)
-            value.backward()  # type: ignore[no-untyped-call]
             orthogonal.step(rate * share)
             adam.step()
             losses.append(value.item())
-            if step % 250 == 0 or step == steps:
+            if rank == 0 and (step % 250 == 0 or step == steps):
                 partial = checkpoint.with_suffix(".partial")
                 torch.save({"weights": network.state_dict(), "step": step}, partial)
                 partial.replace(checkpoint)
                 minutes = (time.monotonic() - started) / 60
                 print(f"step {step}: loss {np.mean(losses):.4f}, {minutes:.1f} min", flush=True)
                 losses.clear()
+
+    for rank in range(1, WORKERS):
+        context.Process(target=work, args=(rank,), daemon=True).start()
+    work(0)
+
+
+def start(seed: int) -> None:
+    """Call before any other use of PyTorch: its thread pool would not survive the fork."""
+    cv2.setNumThreads(0)
+    torch.set_num_threads(1)
+    torch.manual_seed(seed)

@@ -1,6 +1,6 @@
 """The judge's training windows, and their targets."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 import cv2
@@ -11,7 +11,7 @@ from recipes.codes import crops, prepare
 from recipes.codes.camera import log_uniform
 from recipes.codes.examples import Example
 from unsee.arrays import Array
-from unsee.filters.codes.pyramid import LOOK_SIDE, Pyramid, Window
+from unsee.filters.codes.pyramid import LOOK_SIDE, Pyramid, Window, levelled
 
 _MIDDLE = slice(LOOK_SIDE // 4, -LOOK_SIDE // 4)
 
@@ -25,10 +25,15 @@ class Pool:
     rows: Array
     """Each is the example's index, then the window's fields."""
     errors: Array
+    base: float
+    """The odds of a window that the judge gets right. Its error adds up to 0.5."""
+    _coming: list[int] = field(default_factory=list)
 
-    def draw(self, rng: Generator, count: int) -> Array:
-        odds = np.cumsum(0.02 + np.minimum(self.errors, 0.5))
-        return np.searchsorted(odds, rng.random(count) * odds[-1])
+    def draw(self, rng: Generator, count: int) -> list[int]:
+        if not self._coming:
+            odds = self.base + np.minimum(self.errors, 0.5)
+            self._coming = rng.choice(len(odds), 50 * count, p=odds / odds.sum()).tolist()
+        return [self._coming.pop() for _ in range(count)]
 
     def __getitem__(self, index: int) -> tuple[Example, Pyramid, Window]:
         number, *fields = self.rows[index].tolist()
@@ -38,6 +43,22 @@ class Pool:
 def _is_background(example: Example, x: float, y: float) -> bool:
     outlines = [code.limit for code in example.codes] + example.unsure
     return all(cv2.pointPolygonTest(o.astype(np.float32), (x, y), False) < 0 for o in outlines)
+
+
+def _shows_enough(example: Example, window: Window) -> bool:
+    """A small part of a code, such as one digit, is not known for a code by itself."""
+    return any(
+        cv2.pointPolygonTest(outline, (window.x, window.y), False) >= 0
+        and window.width * window.height > 0.35 * cv2.contourArea(outline)
+        for outline in (code.outline.astype(np.float32) for code in example.codes)
+    )
+
+
+def _is_legible(grey: Array, code: Array) -> bool:
+    """Whether any pattern is left inside the code, after all that was done to it."""
+    inside = cv2.erode(code, np.ones((9, 9), np.uint8)) > 0
+    detail = cv2.absdiff(grey, cv2.blur(grey, (9, 9)))
+    return bool(inside.any() and detail[inside].mean() > 6.5)
 
 
 def pools(work: Path) -> dict[str, Pool]:
@@ -53,8 +74,15 @@ def pools(work: Path) -> dict[str, Pool]:
             for index, example in enumerate(examples)
             for code in example.codes
         ]
-        for kind, rows in (("codes", np.array(codes)), ("on", mined[~off]), ("off", mined[off])):
-            made[f"{name} {kind}"] = Pool(examples, pyramids, rows, np.full(len(rows), 0.15))
+        on = [row for row in mined[~off] if _shows_enough(examples[int(row[0])], Window(*row[1:]))]
+        # The codes that stay hardest are barely there, and teach the judge to accept smudges.
+        for kind, rows, base in (
+            ("codes", codes, 0.3),
+            ("on", on, 0.3),
+            ("off", mined[off], 0.015),
+        ):
+            errors = np.full(len(rows), 0.1)
+            made[f"{name} {kind}"] = Pool(examples, pyramids, np.array(rows), errors, base)
     return made
 
 
@@ -71,7 +99,7 @@ def _jittered(rng: Generator, window: Window) -> Window:
 
 def _degraded(rng: Generator, grey: Array) -> Array:
     """As the same thing looks from further away."""
-    side = round(log_uniform(rng, 24, 80))
+    side = round(log_uniform(rng, 28, 80))
     small = cv2.resize(grey, (side, side), interpolation=cv2.INTER_AREA)
     if rng.random() < 0.6:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 95))]
@@ -105,9 +133,13 @@ def lesson(rng: Generator, example: Example, pyramid: Pyramid, window: Window) -
         kept = np.zeros(code.shape, bool)
         kept[top : LOOK_SIDE - bottom, left : LOOK_SIDE - right] = True
         grey, code = np.where(kept, grey, np.uint8(grey[kept].mean())), code * kept
-    share = code[_MIDDLE, _MIDDLE].mean()
-    sure = share >= 0.15 or (share == 0 and known[_MIDDLE, _MIDDLE].all())
+    grey, share = levelled(crops.retoned(rng, grey)), code[_MIDDLE, _MIDDLE].mean()
+    if share == 0:
+        sure = known[_MIDDLE, _MIDDLE].all()
+    else:
+        sure = share >= 0.15 and _is_legible(grey, code)
+        known = known if sure else known * 0.3
     half = (LOOK_SIDE // 2, LOOK_SIDE // 2)
     code, known = (cv2.resize(m, half, interpolation=cv2.INTER_AREA) for m in (code, known))
-    layers = crops.turned(rng, crops.retoned(rng, grey), code, known)
+    layers = crops.turned(rng, grey, code, known)
     return [*layers, np.float32(share > 0), np.float32(sure)]

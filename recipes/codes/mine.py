@@ -17,9 +17,9 @@ from unsee.filters.networks import Network
 
 # Real pictures are few, so they are searched at more sizes and down to a lower score.
 _SEARCHES = {
-    "real": ((1.0, 1.4), 0.06),
-    "clean": ((1.0, 1.4), 0.05),
-    "synthetic": ((1.1,), 0.15),
+    "real": ((1.0, 1.4), 0.12),
+    "clean": ((1.0, 1.4), 0.1),
+    "synthetic": ((1.1,), 0.25),
 }
 
 

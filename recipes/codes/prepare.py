@@ -34,7 +34,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="holds codes-train, ean-train and scenes/train")
     parser.add_argument("work", type=Path)
     parser.add_argument(
-        "--count", type=int, default=16_000, help="synthetic examples; 0 keeps them"
+        "--count", type=int, default=30_000, help="synthetic examples; 0 keeps them"
     )
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()

@@ -64,7 +64,8 @@ class Studio:
         self.rng, self.backgrounds = rng, backgrounds
         self.pages = [lettering.page(rng) for _ in range(stock // 12 + 1)]
         self.codes = [symbols.symbol(rng) for _ in range(stock)]
-        self.others = [Symbol(lookalikes.lookalike(rng, self.pages), 4) for _ in range(stock // 2)]
+        self.others = [Symbol(lookalikes.lookalike(rng, self.pages), 4) for _ in range(stock)]
+        self.others += [Symbol(self._artwork(), 4) for _ in range(stock // 3)]
 
     def _text(self, height: int, width: int) -> Array:
         page = self.pages[self.rng.integers(len(self.pages))]
@@ -73,6 +74,43 @@ class Studio:
     def _photo(self, height: int, width: int) -> Array:
         photo = self.backgrounds[self.rng.integers(len(self.backgrounds))]
         return _crop(self.rng, photo, height, width, log_uniform(self.rng, 0.7, 2.5))
+
+    def _artwork(self) -> Array:
+        """Part of a photo, printed as a code would be: a label alone must not suggest a code."""
+        art = self._photo(*self.rng.integers(80, 220, 2))
+        if self.rng.random() < 0.5:
+            return cv2.threshold(art, 0, 255, cv2.THRESH_OTSU)[1]
+        return cv2.equalizeHist(art)
+
+    def _sheet(self, scene: Array, taken: Array) -> list[Code]:
+        """Rows of codes, as on a page of stickers: repetition must not count against them."""
+        rng, things = self.rng, [self.codes[i] for i in self.rng.integers(len(self.codes), size=40)]
+        things = [thing for thing in things if len(thing.ink) / thing.module < 46]
+        things = [thing for thing in things if thing.linear == things[0].linear]
+        if not things:
+            return []
+        size = np.array([1, 0.5 if things[0].linear else 1]) * log_uniform(rng, 24, 70)
+        size *= 2 if things[0].linear else 1
+        pitch, angle = size * rng.uniform(1.12, 2), rng.choice([0, rng.uniform(0, np.pi)])
+        turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+        paper, ink = _tones(rng)
+        scene[:], codes = paper, []
+        for cell in np.ndindex(*rng.integers(3, 8, 2)):
+            corners = (
+                np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size + (np.array(cell) - 2.3) * pitch
+            )
+            quad = (corners @ turn + SIDE / 2).astype(np.float32)
+            if np.abs(quad.mean(axis=0) - SIDE / 2).max() < SIDE / 2:
+                drawn = things[rng.integers(len(things))].ink
+                drawn = cv2.resize(
+                    drawn, size.round().astype(int).tolist(), interpolation=cv2.INTER_AREA
+                )
+                source = np.array([(0, 0), (1, 0), (1, 1)], np.float32) * drawn.shape[::-1]
+                matrix = cv2.getAffineTransform(source.astype(np.float32) - 0.5, quad[:3] - 0.5)
+                scene += (ink - paper) / 255 * cv2.warpAffine(drawn, matrix, (SIDE, SIDE))
+                taken |= _filled(quad)
+                codes.append(Code(quad, quad))
+        return codes
 
     def _background(self) -> Array:
         choice, (paper, ink) = self.rng.random(), _tones(self.rng)
@@ -163,19 +201,21 @@ class Studio:
         scene, taken = self._background(), np.zeros((SIDE, SIDE), np.uint8)
         screenshot, example = rng.random() < 0.1, Example(taken)
         blur = 3.0
+        if rng.random() < 0.025:
+            example.codes, blur = self._sheet(scene, taken), 0.9
         for _ in range(rng.integers(2, 8)):
-            is_code = rng.random() < 0.62
+            is_code = rng.random() < 0.55
             stock = self.codes if is_code else self.others
             thing = stock[rng.integers(len(stock))]
             shape = np.array(thing.ink.shape[::-1])
-            # Below about 0.4 px a module a code is a grey patch, with nothing to learn from.
-            least = max(12 / np.sqrt(shape.prod()), 6 / shape.min(), 0.4 / thing.module)
+            # Below about 0.5 px a module a code is a grey patch, with nothing to learn from.
+            least = max(12 / np.sqrt(shape.prod()), 6 / shape.min(), 0.5 / thing.module)
             zoom = log_uniform(rng, least, max(least, (260 if thing.linear else 190) / shape.max()))
             quad = self._pose(shape * zoom, screenshot) + rng.uniform(0.04, 0.96, 2) * SIDE
             outline = self._place(scene, thing, quad, taken)
             if outline is not None and is_code:
                 example.codes.append(Code(outline, outline))
-                blur = min(blur, max(0.6, thing.module * zoom * 0.9))
+                blur = min(blur, max(0.5, thing.module * zoom * 0.8))
         if screenshot:
             example.grey = np.clip(scene, 0, 255).astype(np.uint8)
         else:

@@ -74,36 +74,32 @@ def _crop(rng: Generator, example: Example, pyramid: Pyramid, synthetic: bool) -
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--steps", type=int, default=12_000)
+    parser.add_argument("--steps", type=int, default=16_000)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    cv2.setNumThreads(1)
-    torch.manual_seed(args.seed)
-    shares = {"synthetic": 26, "real": 16, "clean": 6}
+    fitting.start(args.seed)
+    shares = {"synthetic": 15, "real": 11, "clean": 6}
     sets = {
         name: [(example, Pyramid(example.grey)) for example in prepare.load(args.work, name)]
         for name in shares
     }
     network = Proposer()
 
-    def batch(rng: Generator) -> list[Array]:
+    def loss(rng: Generator) -> Tensor:
         made = [
             _crop(rng, *sets[name][index], synthetic=name == "synthetic")
             for name, count in shares.items()
             for index in rng.integers(len(sets[name]), size=count)
         ]
-        return [np.stack(layer)[:, None] for layer in zip(*made, strict=True)]
-
-    def loss(grey: Tensor, target: Tensor, weight: Tensor) -> Tensor:
+        layers = zip(*made, strict=True)
+        grey, target, weight = (torch.from_numpy(np.stack(layer)[:, None]) for layer in layers)
         logits = network((grey.float() - 128) / 64)
         each = functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
         focus = 0.1 + (logits.detach().sigmoid() - target).abs()
         return 10 * (each * focus * weight).mean()
 
     checkpoint = args.work / "proposer.pt"
-    fitting.fit(
-        network, batch, loss, checkpoint=checkpoint, steps=args.steps, rate=0.02, seed=args.seed
-    )
+    fitting.fit(network, loss, checkpoint=checkpoint, steps=args.steps, rate=0.02, seed=args.seed)
 
 
 if __name__ == "__main__":

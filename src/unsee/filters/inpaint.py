@@ -65,7 +65,7 @@ def surface(patch: Canvas, holes: Array) -> Array:
     height, width, _ = patch.stored.shape
     if holes.all():
         return np.tile(patch.samples((235, 235, 235)).astype(np.float32), (height, width, 1))
-    values = patch.stored.astype(np.float32)
+    values: Array = patch.stored.astype(np.float32)
     if patch.stored.dtype.kind == "f":
         values = np.nan_to_num(values, posinf=0, neginf=0)
     if patch.has_alpha:  # so that the colour of faint pixels counts for little

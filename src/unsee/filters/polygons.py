@@ -31,7 +31,7 @@ def share_inside(inner: Array, outer: Array) -> float:
 
 def clipped(outline: Array, size: tuple[int, int]) -> Array:
     """The part of a convex outline that is in a picture of this width and height."""
-    frame = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * np.float32(size)
+    frame = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * np.array(size, np.float32)
     area, points = cv2.intersectConvexConvex(outline, frame)
     return points[:, 0] if area > 0 else outline
 

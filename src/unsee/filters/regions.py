@@ -37,15 +37,16 @@ class Region:
 
 
 def _coordinate(value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) < _FURTHEST:
+    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    if not abs(number) < _FURTHEST:
         raise ValueError(value)
-    return int(value) if value == math.floor(value) else float(value)
+    return int(number) if number.is_integer() else number
 
 
 def _checked(polygon: Iterable[Iterable[object]]) -> tuple[tuple[float, float], ...]:
     try:
         points = tuple((_coordinate(x), _coordinate(y)) for x, y in polygon)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise UnseeError("a region's polygon must be a list of [x, y] pixel positions") from None
     if not 3 <= len(points) <= _MOST_CORNERS:
         raise UnseeError(f"a region's polygon needs from 3 to {_MOST_CORNERS} corners")
