@@ -57,7 +57,7 @@ class Canvas:
         """The value of a full sample. It must not depend on what a fill covers."""
         if self.stored.dtype.kind == "f":
             return 1.0
-        return 255.0 if self.stored.dtype == np.uint8 else float(np.iinfo(self.stored.dtype).max)
+        return 255.0 if self.stored.dtype == np.uint8 else 65535.0
 
     def samples(self, rgb: tuple[int, int, int]) -> Array:
         """One opaque pixel of this colour."""
@@ -87,18 +87,22 @@ class Canvas:
 
         With transparency those are the colour alone, the colour on white, and the alpha alone.
         """
-        grey = self._grey()
+        colour = self.stored[..., : _CHANNELS[self.colours]]
+        if colour.dtype == np.uint8:
+            grey = self._grey(colour)
+        else:
+            colour = _finite(colour)
+            if (usual := _usual_range(colour)) is not None:
+                yield self._turned(self._grey(_stretched(np.clip(colour, *usual))))
+            grey = self._grey(_stretched(colour))
         yield self._turned(grey)
         if self.has_alpha and np.ptp(self.stored[..., -1]) > 0:
-            alpha = _stretched(self.stored[..., -1])
+            alpha = _stretched(_finite(self.stored[..., -1]))
             if np.ptp(grey) > 0:
                 yield self._turned(255 - cv2.multiply(255 - grey, alpha, scale=1 / 255))
             yield self._turned(255 - alpha)
 
-    def _grey(self) -> Array:
-        colour = self.stored[..., : _CHANNELS[self.colours]]
-        if colour.dtype != np.uint8:
-            colour = _stretched(colour).reshape(colour.shape)
+    def _grey(self, colour: Array) -> Array:
         if self.colours == "grey":
             return np.ascontiguousarray(colour[..., 0])
         if self.colours == "rgb":
@@ -114,10 +118,26 @@ class Canvas:
         return cv2.flip(grey, -1 if rows == columns else int(columns < 0))
 
 
+def _finite(samples: Array) -> Array:
+    if samples.dtype.kind != "f":
+        return samples
+    return np.nan_to_num(samples.astype(np.float32), posinf=0, neginf=0)
+
+
+def _usual_range(samples: Array) -> Array | None:
+    """Where most distinct values lie, if hot pixels or a "no data" value dwarf that range."""
+    step = max(round((samples.size / 1e6) ** 0.5), 1)
+    values = np.unique(samples[::step, ::step]).astype(np.float64)
+    for _ in range(3):
+        if len(values) > 2 and (gaps := np.diff(values)).max() > gaps.sum() / 2:
+            values = max(np.split(values, [gaps.argmax() + 1]), key=len)
+    usual = values[[len(values) // 200, -1 - len(values) // 200]]
+    is_narrow = 0 < np.ptp(usual) < (float(samples.max()) - float(samples.min())) / 3
+    return usual.astype(samples.dtype) if is_narrow else None
+
+
 def _stretched(samples: Array) -> Array:
     """Darkest to lightest as 0 to 255: deep files often use a small part of their range."""
-    if samples.dtype.kind == "f":
-        samples = np.nan_to_num(samples.astype(np.float32), posinf=0, neginf=0)
     low, high = float(samples.min()), float(samples.max())
     gain = 255 / (high - low) if high > low else 0.0
-    return cv2.convertScaleAbs(samples, alpha=gain, beta=-low * gain)
+    return cv2.convertScaleAbs(samples, alpha=gain, beta=-low * gain).reshape(samples.shape)

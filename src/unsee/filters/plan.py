@@ -37,6 +37,6 @@ def regions(outlines: list[Array], kind: str, frame: int, size: tuple[int, int])
     for outline in _merged(outlines):
         inside = polygons.clipped(_grown(polygons.simplified(outline)), size)
         pixels = polygons.hull(np.clip(np.rint(inside - 0.5), 0, np.subtract(size, 1)))
-        if len(pixels) >= 3:
-            made.append(Region(kind, tuple(map(tuple, pixels.tolist())), frame))
+        if cv2.contourArea(pixels) > 1:
+            made.append(Region(kind, tuple(map(tuple, pixels.tolist())), frame=frame))
     return sorted(made, key=lambda region: min(point[::-1] for point in region.polygon))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 
 import cv2
@@ -25,7 +25,7 @@ class Region:
 
     kind: str
     polygon: tuple[tuple[float, float], ...]
-    frame: int = 0
+    frame: int = field(default=0, kw_only=True)
 
     def __post_init__(self) -> None:
         if not isinstance(self.kind, str):
@@ -51,8 +51,8 @@ def _checked(polygon: Iterable[Iterable[object]]) -> tuple[tuple[float, float], 
     if not 3 <= len(points) <= _MOST_CORNERS:
         raise UnseeError(f"a region's polygon needs from 3 to {_MOST_CORNERS} corners")
     starts = np.array(points, np.float64)
-    if cv2.contourArea(cv2.convexHull(starts.astype(np.float32))) == 0:
-        raise UnseeError("a region's polygon has no area")
+    if cv2.contourArea(cv2.convexHull(starts.round().astype(np.int32))) <= 1:
+        raise UnseeError("a region's polygon has no area; its corners are counted in pixels")
     # A box typed as top left, top right, bottom left, bottom right would be only half covered.
     along, offsets = np.roll(starts, -1, axis=0) - starts, starts - starts[:, None]
     sides = np.sign(along[:, None, 0] * offsets[..., 1] - along[:, None, 1] * offsets[..., 0])

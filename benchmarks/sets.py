@@ -1,0 +1,101 @@
+"""The picture sets, unpacked or built in a cache outside the project."""
+
+import json
+import os
+import runpy
+import shutil
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from unsee.arrays import Array
+
+SHARED = Path(os.environ.get("UNSEE_SHARED", Path(__file__).parents[2] / "shared"))
+CACHE = Path(os.environ.get("UNSEE_DATA", Path.home() / ".cache" / "unsee-data"))
+
+Labelled = tuple[str, Image.Image, list[Array]]
+
+
+def scorer() -> dict[str, Any]:
+    return runpy.run_path(str(SHARED / "tools" / "score_cover.py"))
+
+
+def unpacked(name: str) -> Path:
+    """A set such as "codes-dev" or "scenes/dev"."""
+    archive = SHARED / "data" / f"{name.split('/')[0]}.zip"
+    if not (CACHE / name).exists():
+        if not archive.exists():
+            raise SystemExit(f"{archive} is missing. Set UNSEE_SHARED to the folder with data/.")
+        with zipfile.ZipFile(archive) as files:
+            files.extractall(CACHE)
+    return CACHE / name
+
+
+def pictures(folder: Path) -> list[Path]:
+    return sorted(p for p in folder.rglob("*") if p.suffix in (".webp", ".jpg", ".png"))
+
+
+def labels(folder: Path) -> dict[str, list[Array]]:
+    rows = map(json.loads, (folder / "labels.jsonl").read_text().splitlines())
+    return {r["file"]: [np.array(x["polygon"], np.float32) for x in r["regions"]] for r in rows}
+
+
+def width(polygon: Array) -> float:
+    return float(min(cv2.minAreaRect(polygon.astype(np.float32))[1]))
+
+
+def _built(name: str, make: Callable[[], Iterator[Labelled]]) -> Path:
+    folder = CACHE / name
+    if not (folder / "labels.jsonl").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        rows = []
+        for file, image, polygons in make():
+            image.save(folder / file, quality=90)
+            regions = [{"kind": "code", "polygon": polygon.tolist()} for polygon in polygons]
+            rows.append(json.dumps({"file": file, "regions": regions}))
+        (folder / "labels.jsonl").write_text("\n".join(rows))
+    return folder
+
+
+def _shrunk(low: float, high: float) -> Iterator[Labelled]:
+    """Photos of codes-dev, each shrunk until its median code has a width drawn from the range."""
+    rng, folder = np.random.default_rng(0), unpacked("codes-dev")
+    for file, polygons in labels(folder).items():
+        median = float(np.median([width(polygon) for polygon in polygons])) if polygons else 0
+        if median >= low:
+            image = Image.open(folder / file).convert("RGB")
+            factor = min(rng.uniform(low, high) / median, 1)
+            small = image.resize([round(n * factor) for n in image.size], Image.Resampling.LANCZOS)
+            scale = np.divide(small.size, image.size)
+            yield f"{Path(file).stem}.jpg", small, [polygon * scale for polygon in polygons]
+
+
+def small_codes() -> Path:
+    return _built("codes-16-48", lambda: _shrunk(16, 48))
+
+
+def _collages() -> Iterator[Labelled]:
+    rng, scenes = np.random.default_rng(0), pictures(unpacked("scenes/dev"))
+    photos = [photo for photo in _shrunk(32, 64) if max(photo[1].size) <= 1000]
+    count = -(-len(photos) // 12)
+    for number in range(count):
+        sheet, polygons = Image.new("RGB", (4000, 3000)), []
+        cells = [(x, y) for y in range(0, 3000, 1000) for x in range(0, 4000, 1000)]
+        for cell in cells:
+            sheet.paste(Image.open(scenes[rng.integers(len(scenes))]).resize((1000, 1000)), cell)
+        for cell, (_, photo, codes) in zip(cells, photos[number::count], strict=False):
+            corner = cell + rng.integers(0, 1001 - np.array(photo.size))
+            sheet.paste(photo, corner.tolist())
+            polygons += [code + corner for code in codes]
+        yield f"{number:02}.jpg", sheet, polygons
+
+
+def large_photos() -> Path:
+    """12 MP JPEGs: twelve everyday scenes, with a shrunk photo of codes-dev set into each."""
+    return _built("codes-12mp", _collages)

@@ -1,0 +1,121 @@
+"""The public functions."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar, overload
+
+from PIL import Image
+
+from unsee.arrays import Array
+from unsee.errors import UnseeError
+from unsee.filters.redactor import Redactor
+from unsee.filters.regions import Region
+from unsee.media import redaction, values
+from unsee.media.values import Source
+
+_Picture_co = TypeVar("_Picture_co", covariant=True)
+_Same = TypeVar("_Same", bytes, bytearray, Image.Image, Array)
+_Kinds = str | Iterable[str] | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result(Generic[_Picture_co]):
+    """A filtered picture, and the regions that were covered in it."""
+
+    picture: _Picture_co
+    regions: tuple[Region, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Filter:
+    """Settings to use on many pictures. Get one from `load`; it is immutable and thread-safe."""
+
+    _redactor: Redactor
+
+    def scan(self, picture: Source) -> tuple[Region, ...]:
+        """The regions that `apply` would cover. None found does not mean that there are none."""
+        return self._redactor.find(values.read(picture).canvases)
+
+    @overload
+    def apply(
+        self, picture: str | os.PathLike[str], *, regions: Iterable[Region] | None = None
+    ) -> Result[Image.Image]: ...
+    @overload
+    def apply(
+        self, picture: _Same, *, regions: Iterable[Region] | None = None
+    ) -> Result[_Same]: ...
+    def apply(self, picture: Source, *, regions: Iterable[Region] | None = None) -> Result[Any]:
+        """Cover what is found or, if `regions` is given, exactly those.
+
+        The result's picture is new, and of the argument's type: a Pillow image for a path.
+        """
+        given = None if regions is None else tuple(regions)
+        if not all(isinstance(region, Region) for region in given or ()):
+            raise TypeError("regions must be unsee.Region objects")
+        decoded = values.read(picture)
+        covered = redaction.redact(decoded, self._redactor, given)
+        return Result(picture=values.like(picture, decoded), regions=covered)
+
+
+def load(
+    *, kinds: _Kinds = None, fill: str | None = None, threshold: float | None = None
+) -> Filter:
+    """Make a reusable filter.
+
+    Args:
+        kinds: What to look for. The default is "codes": QR codes and barcodes.
+        fill: "inpaint", "mosaic" or a colour as "#rrggbb". Codes are inpainted by default.
+        threshold: Between 0 and 1. Lower misses less and raises more false alarms.
+
+    Raises:
+        UnseeError: A setting is not one of these.
+    """
+    return Filter(Redactor.of(kinds, fill, threshold))
+
+
+@overload
+def hide(
+    picture: str | os.PathLike[str],
+    *,
+    kinds: _Kinds = None,
+    fill: str | None = None,
+    threshold: float | None = None,
+    regions: Iterable[Region] | None = None,
+) -> Image.Image: ...
+@overload
+def hide(
+    picture: _Same,
+    *,
+    kinds: _Kinds = None,
+    fill: str | None = None,
+    threshold: float | None = None,
+    regions: Iterable[Region] | None = None,
+) -> _Same: ...
+def hide(
+    picture: Any,
+    *,
+    kinds: _Kinds = None,
+    fill: str | None = None,
+    threshold: float | None = None,
+    regions: Iterable[Region] | None = None,
+) -> Any:
+    """Return a copy of the picture with its secrets covered. The settings are those of `load`.
+
+    Bytes come back as a file of the same format, an array (grey or RGB, with or without alpha) in
+    the same shape and type, and a path or a Pillow image as an upright Pillow image.
+
+    Raises:
+        UnseeError: The picture is damaged, unsupported or too large, or a setting is wrong.
+        OSError: The path cannot be read.
+    """
+    if regions is not None and (kinds is not None or threshold is not None):
+        raise UnseeError("regions looks for nothing, so kinds and threshold do not go with it")
+    return load(kinds=kinds, fill=fill, threshold=threshold).apply(picture, regions=regions).picture
+
+
+def scan(
+    picture: Source, *, kinds: _Kinds = None, threshold: float | None = None
+) -> tuple[Region, ...]:
+    """Return the regions that `hide` would cover. None found does not mean that there are none."""
+    return load(kinds=kinds, threshold=threshold).scan(picture)

@@ -1,0 +1,40 @@
+"""`unsee demo`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from PIL import Image
+
+from unsee import api
+from unsee.cli import options, report
+from unsee.media import files, pillow
+
+_GAP = 16
+
+
+def demo(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="Where to save the pictures.")
+    ] = Path("unsee-demo"),
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Draw a desk with a boarding pass on it, hide its codes, and save before and after."""
+    from unsee.cli import desk  # only this command needs fonts and drawing
+
+    paths = [output / f"{name}.png" for name in ("before", "after", "side-by-side")]
+    for path in paths:
+        files.check_free(path, overwrite=overwrite)
+    before = desk.draw()
+    result = api.load().apply(before)
+    both = Image.new("RGB", (2 * before.width + _GAP, before.height), "white")
+    both.paste(before)
+    both.paste(result.picture, (before.width + _GAP, 0))
+    for path, image in zip(paths, (before, result.picture, both), strict=True):
+        files.write(path, pillow.saved([image], "PNG"), overwrite=overwrite)
+    report.close(
+        report.looked_for(["codes"]),
+        f"Hid: {report.tally(result.regions) or 'nothing'}, in a made-up picture.",
+        "The name and the booking reference are text, and are still there.",
+        f"Open {paths[-1]}, then try your own: unsee hide photo.jpg",
+    )

@@ -1,0 +1,84 @@
+"""What a run tells the person. It gives kinds and places, never what a code says."""
+
+import sys
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import TextIO
+
+from unsee.filters.kinds import KINDS
+from unsee.filters.regions import Region
+from unsee.media.batch import Outcome
+
+_LIMITS = "A code can be missed, and text, faces and other secrets were not looked for."
+
+
+def printable(text: str) -> str:
+    """A file's name may hold line breaks and terminal commands: show them, do not obey them."""
+    unsafe = ("Cc", "Cf", "Cs", "Zl", "Zp")
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in unsafe else c for c in text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def tally(regions: Iterable[Region]) -> str:
+    """Such as "2 codes", or nothing."""
+    labels = {kind.label for kind in KINDS.values()}
+    counts = Counter(region.kind if region.kind in labels else "region" for region in regions)
+    return ", ".join(counted(number, noun) for noun, number in counts.items())
+
+
+def follow(
+    outcomes: Iterable[Outcome], total: int, describe: Callable[[Outcome], str], stream: TextIO
+) -> list[Outcome]:
+    """Print a line as each file is done. The numbered lines are the progress."""
+    done = []
+    for outcome in outcomes:
+        done.append(outcome)
+        place = f"[{len(done)}/{total}] " if total > 1 else ""
+        if outcome.size is not None:
+            line = f"{outcome.job.name}: {describe(outcome)}"
+            if stream is not sys.stderr and not stream.isatty():  # results are being saved
+                print(printable(line), file=stream, flush=True)
+                if total > 1:
+                    print(printable(f"{place}{outcome.job.name}"), file=sys.stderr)
+            else:
+                print(printable(place + line), file=stream, flush=True)
+        elif total > 1:
+            word = "FAILED" if outcome.failed else "not examined"
+            print(printable(f"{place}{outcome.job.name}: {word}"), file=sys.stderr)
+    return done
+
+
+def looked_for(kinds: Sequence[str]) -> str:
+    return f"Looked for: {'; '.join(KINDS[name].description for name in kinds)}. Nothing else."
+
+
+def findings(outcomes: Sequence[Outcome], verb: str) -> str:
+    examined = [outcome for outcome in outcomes if outcome.size is not None]
+    pictures = counted(len(examined), "picture")
+    if found := tally(region for outcome in examined for region in outcome.regions):
+        with_any = sum(bool(outcome.regions) for outcome in examined)
+        return f"{verb}: {found}, in {with_any} of {pictures}."
+    return f"{verb}: nothing, in {pictures}."
+
+
+def left_out(outcomes: Sequence[Outcome], heading: str) -> list[str]:
+    left = [outcome for outcome in outcomes if outcome.size is None]
+    if not left:
+        return ["Not examined: no file was left out."]
+    return [f"{heading}: {counted(len(left), 'file')}."] + [
+        f"  {outcome.job.name}: {'FAILED, ' * outcome.failed}{outcome.reason}" for outcome in left
+    ]
+
+
+def caution(outcomes: Sequence[Outcome]) -> str:
+    if any(outcome.size and not outcome.regions for outcome in outcomes):
+        return f"Finding nothing does not mean that nothing is there. {_LIMITS}"
+    return _LIMITS
+
+
+def close(*lines: str) -> None:
+    print("", *map(printable, lines), sep="\n", file=sys.stderr)

@@ -1,0 +1,57 @@
+"""`unsee scan`."""
+
+import sys
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from unsee.cli import options, report
+from unsee.cli.progress import working
+from unsee.filters.redactor import Redactor
+from unsee.filters.regions import Region, corners
+from unsee.media import batch, jobs, saved_regions
+
+_MOST_PLACES = 6
+
+
+def _place(region: Region) -> str:
+    (left, top), (right, bottom) = corners(region).min(axis=0), corners(region).max(axis=0)
+    frame = f" in frame {region.frame}" if region.frame else ""
+    return f"{right - left + 1}x{bottom - top + 1} at ({left}, {top}){frame}"
+
+
+def _describe(outcome: batch.Outcome) -> str:
+    if not outcome.regions:
+        return "no code recognised"
+    places = [_place(region) for region in outcome.regions[:_MOST_PLACES]]
+    more = ["..."] * (len(outcome.regions) > _MOST_PLACES)
+    return f"{report.tally(outcome.regions)}: {', '.join(places + more)}"
+
+
+def scan(
+    inputs: options.Inputs,
+    kinds: options.Kinds = None,
+    threshold: options.Threshold = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the regions as JSON, for hide --regions.")
+    ] = False,
+) -> None:
+    """Say where the codes are, and change nothing.
+
+    The status is 1 if any was found, and 2 if a file could not be examined.
+    """
+    redactor, todo = Redactor.of(kinds, None, threshold), jobs.for_scan(inputs)
+    running = working(partial(batch.scan, redactor=redactor), todo)
+    outcomes = report.follow(running, len(todo), _describe, sys.stderr if as_json else sys.stdout)
+    left = {outcome.job.name: outcome.reason for outcome in outcomes if outcome.size is None}
+    if as_json:
+        entries = (saved_regions.Entry(o.job.name, o.regions, o.size) for o in outcomes if o.size)
+        print(saved_regions.dumps(redactor.kinds, entries, left), flush=True)
+    report.close(
+        report.looked_for(redactor.kinds),
+        report.findings(outcomes, "Found"),
+        *report.left_out(outcomes, "Not examined"),
+        f"{report.caution(outcomes)} Nor were thumbnails or other metadata, which hide removes.",
+    )
+    raise typer.Exit(2 if left else int(any(outcome.regions for outcome in outcomes)))

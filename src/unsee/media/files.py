@@ -1,0 +1,45 @@
+"""Reading a picture's bytes, and writing a file whole or not at all."""
+
+import os
+import secrets
+from pathlib import Path
+
+from unsee.errors import UnseeError
+from unsee.media import formats
+
+
+def read(path: Path) -> bytes:
+    """The file's bytes. One that is no picture, such as a long video, is refused from its start."""
+    with path.open("rb") as file:
+        head = file.read(formats.HEAD)
+        formats.identify(head)
+        return head + file.read()
+
+
+def check_free(path: Path, *, overwrite: bool) -> None:
+    if os.path.lexists(path) and not path.is_file():
+        raise UnseeError(f"the output {path} exists and is not a plain file")
+    if os.path.lexists(path) and not overwrite:
+        raise UnseeError(f"the output {path} exists; give --overwrite to replace it")
+
+
+def write(path: Path, data: bytes, *, overwrite: bool) -> None:
+    """The data reaches the disk under a hidden name, and only then gets its own."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".unsee-{secrets.token_hex(6)}.partial")
+    try:
+        with partial.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        check_free(path, overwrite=overwrite)
+        if not overwrite:
+            try:
+                path.hardlink_to(partial)  # unlike a rename, it fails if the name was just taken
+            except OSError:  # it was, or this is a file system without links, as on a camera's card
+                check_free(path, overwrite=False)
+            else:
+                return
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,127 @@
+"""The JSON that `scan --json` writes and `hide --regions` reads. docs/regions.md describes it."""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from unsee.errors import UnseeError
+from unsee.filters.regions import Region
+
+VERSION = 1
+_FORMAT = "unsee-regions"
+
+
+@dataclass(frozen=True)
+class Entry:
+    file: str
+    regions: tuple[Region, ...]
+    size: tuple[int, int] | None = None
+    """Upright width and height of the first frame."""
+
+
+def _listed(rows: Iterable[str], indent: int) -> str:
+    body = ",".join(f"\n{' ' * (indent + 2)}{row}" for row in rows)
+    return f"[{body}\n{' ' * indent}]" if body else "[]"
+
+
+def dumps(kinds: Iterable[str], entries: Iterable[Entry], not_examined: dict[str, str]) -> str:
+    """One line a region, so that a person can delete or copy one."""
+
+    def picture(entry: Entry) -> str:
+        head = {
+            "file": entry.file,
+            **dict(zip(("width", "height"), entry.size or (), strict=False)),
+        }
+        rows = ({"kind": r.kind, "frame": r.frame, "polygon": r.polygon} for r in entry.regions)
+        return f'{json.dumps(head)[:-1]}, "regions": {_listed(map(json.dumps, rows), 4)}}}'
+
+    left = (json.dumps({"file": file, "reason": reason}) for file, reason in not_examined.items())
+    return (
+        f'{{\n  "format": "{_FORMAT}",\n  "version": {VERSION},\n'
+        f'  "looked_for": {json.dumps(list(kinds))},\n'
+        f'  "pictures": {_listed(map(picture, entries), 2)},\n'
+        f'  "not_examined": {_listed(left, 2)}\n}}'
+    )
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON lets a repeated key drop the earlier value, which here would uncover a region."""
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise UnseeError(f"a key is given twice among {[key for key, _ in pairs]}")
+    return fields
+
+
+def _region(fields: object) -> Region:
+    if not isinstance(fields, dict) or "polygon" not in fields:
+        raise UnseeError('a region needs a "polygon"')
+    if unknown := fields.keys() - {"kind", "frame", "polygon"} - {"note"}:
+        raise UnseeError(f"a region has kind, frame, polygon and note, but not {min(unknown)!r}")
+    return Region(fields.get("kind", "region"), fields["polygon"], frame=fields.get("frame", 0))
+
+
+def _entry(fields: object) -> Entry:
+    match fields:
+        case {"file": str(file), "regions": list(rows), **rest}:
+            if unknown := rest.keys() - {"width", "height", "note"}:
+                raise UnseeError(f"{file}: a picture has no {min(map(str, unknown))!r}")
+            regions = []
+            for number, row in enumerate(rows, 1):
+                try:
+                    regions.append(_region(row))
+                except UnseeError as error:
+                    raise UnseeError(f"{file}, region {number}: {error}") from None
+            match rest:
+                case {"width": int(width), "height": int(height)}:
+                    return Entry(file, tuple(regions), (width, height))
+            if rest.keys() & {"width", "height"}:
+                raise UnseeError(f"{file}: give width and height as whole numbers, or neither")
+            return Entry(file, tuple(regions))
+    raise UnseeError('each picture needs a "file" and a list of "regions"')
+
+
+class SavedRegions:
+    def __init__(self, path: Path) -> None:
+        try:
+            match json.loads(path.read_bytes(), object_pairs_hook=_once_each):
+                case {"version": int(version)} if version > VERSION:
+                    raise UnseeError(f"it has version {version}, which needs a newer unsee")
+                case {"version": 1, "pictures": list(pictures)}:
+                    entries = [_entry(fields) for fields in pictures]
+                case _:
+                    raise UnseeError('it needs "version": 1 and "pictures", as scan --json writes')
+        except OSError as error:
+            raise UnseeError(f"cannot read the regions in {path}: {error.strerror}") from None
+        except (ValueError, RecursionError) as error:
+            raise UnseeError(f"cannot use the regions in {path}: {error}") from None
+        self._path = path
+        self._entries: dict[str, list[Entry]] = {}
+        for entry in entries:
+            self._entries.setdefault(_identity(entry.file), []).append(entry)
+
+    def of(self, name: str, size: tuple[int, int]) -> tuple[Region, ...]:
+        """The regions of a picture. One that is not listed is refused, not passed as it is."""
+        entries = self._entries.get(_identity(name)) or self._beside_the_file(name)
+        if not entries:
+            raise UnseeError(f"it is not listed in {self._path}; names there count from here")
+        for entry in entries:
+            if entry.size not in (None, size):
+                raise UnseeError(
+                    "it is {}×{}, but its regions are for {}×{}".format(*size, *entry.size or ())
+                )
+        return tuple(region for entry in entries for region in entry.regions)
+
+    def _beside_the_file(self, name: str) -> list[Entry]:
+        """For a run from another folder than the scan's, where the JSON was saved."""
+        try:
+            relative = os.path.relpath(_identity(name), _identity(str(self._path.parent)))
+        except ValueError:  # another drive
+            return []
+        return self._entries.get(_identity(relative), [])
+
+
+def _identity(name: str) -> str:
+    return name if name == "-" or "\0" in name else os.path.normcase(os.path.realpath(name))

@@ -1,0 +1,41 @@
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from pictures import encoded, photo
+
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def formats_set(tmp_path_factory):
+    archive = SHARED / "formats.zip"
+    if not archive.exists():
+        pytest.skip("needs ../shared/data/formats.zip")
+    folder = tmp_path_factory.mktemp("data")
+    with zipfile.ZipFile(archive) as files:
+        files.extractall(folder)
+    return folder / "formats"
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs the real command in a folder that holds photo.png."""
+    (tmp_path / "photo.png").write_bytes(encoded(photo()))
+
+    def command(*arguments, stdin=b"", cwd=tmp_path, **options):
+        done = subprocess.run(
+            [sys.executable, "-m", "unsee", *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            cwd=cwd,
+            timeout=300,
+            **options,
+        )
+        done.stderr = done.stderr.decode()
+        assert "Traceback" not in done.stderr
+        return done
+
+    return command

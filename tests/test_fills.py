@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from pictures import background, covered
+
+import unsee
+
+FILLS = ["inpaint", "mosaic", "#ff00ff"]
+SQUARE = unsee.Region("test", [(40, 30), (119, 30), (119, 99), (40, 99)])
+triangles = st.lists(
+    st.tuples(st.integers(-20, 170), st.integers(-20, 140)), min_size=3, max_size=3
+)
+
+
+@settings(max_examples=150, deadline=None, derandomize=True, database=None)
+@given(
+    polygons=st.lists(triangles, min_size=1, max_size=4),
+    fill=st.sampled_from(FILLS),
+    channels=st.integers(1, 4),
+    dtype=st.sampled_from([np.uint8, np.uint16, np.float32]),
+    seed=st.integers(0, 1000),
+)
+def test_pixels_under_the_regions_change_nothing(polygons, fill, channels, dtype, seed):
+    try:
+        regions = [unsee.Region("test", polygon) for polygon in polygons]
+    except unsee.UnseeError:
+        assume(False)
+    assume(all(covered([region], (120, 150)).any() for region in regions))
+    rng, under = np.random.default_rng(seed), covered(regions, (120, 150))
+    top = 1 if dtype == np.float32 else np.iinfo(dtype).max
+    first, second = (rng.uniform(0.01, 1, (2, 120, 150, channels)) * top).astype(dtype)
+    second[~under] = first[~under]
+    assume(not np.array_equal(first, second))
+
+    one, other = (unsee.hide(p, fill=fill, regions=regions) for p in (first, second))
+    assert np.array_equal(one, other)
+    assert np.array_equal(one[~under], first[~under])
+
+
+@pytest.mark.parametrize("fill", FILLS)
+def test_a_region_may_be_the_whole_picture(fill):
+    whole = [unsee.Region("test", [(0, 0), (399, 0), (399, 299), (0, 299)])]
+    one, other = (unsee.hide(background(seed=s), fill=fill, regions=whole) for s in (1, 2))
+    assert np.array_equal(one, other)
+
+
+def test_a_solid_fill_paints_exactly_the_region():
+    picture = background()
+    painted = (unsee.hide(picture, fill="#FF00ff", regions=[SQUARE]) == (255, 0, 255)).all(axis=2)
+    expected = np.zeros_like(painted)
+    expected[30:100, 40:120] = True
+    assert np.array_equal(painted, expected)
+
+
+def test_inpainting_does_not_drag_lettering_across_the_paper():
+    page = np.full((140, 160, 3), (240, 235, 220), np.uint8)
+    page[20:31, 50:110:6] = page[60:64, :41] = 10
+    filled = unsee.hide(page, regions=[SQUARE])[30:100, 40:120]
+    assert np.abs(filled.astype(int) - (240, 235, 220)).max() <= 2
+
+
+def test_inpainting_follows_the_light():
+    ramp = np.tile(np.linspace(80, 220, 160).astype(np.uint8), (140, 1))
+    errors = np.abs(unsee.hide(ramp, regions=[SQUARE]).astype(int) - ramp)[30:100, 40:120]
+    assert errors.mean() < 4
+
+
+def test_a_mosaic_has_tiles_of_different_shades():
+    filled = unsee.hide(np.full((140, 160), 240, np.uint8), fill="mosaic", regions=[SQUARE])
+    inside = filled[30:100, 40:120]
+    assert len(np.unique(inside)) > 10
+    assert (inside[:, 1:] == inside[:, :-1]).mean() > 0.8
+
+
+@pytest.mark.parametrize("fill", ["blur", "#f0f", "#gggggg", "", (0, 0, 0)])
+def test_an_unknown_fill_is_refused(fill):
+    with pytest.raises(unsee.UnseeError, match="inpaint, mosaic or a colour"):
+        unsee.load(fill=fill)
