@@ -139,7 +139,7 @@ def test_hiding_imports_no_training_or_terminal_library(tmp_path):
     program = "import sys, unsee; unsee.hide('a.png'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
     assert "onnxruntime" in modules.split()
-    assert not {"torch", "typer", "rich"} & set(modules.split())
+    assert not {"torch", "rich"} & set(modules.split())
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])

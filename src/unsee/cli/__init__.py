@@ -1,58 +1,59 @@
-"""The `unsee` command. Each subcommand parses, calls the library and prints."""
+"""The `unsee` command. Each subcommand's module declares its arguments, and runs.
 
+It is built on argparse because importing Typer takes longer than hiding a small photo does.
+"""
+
+import gc
 import io
 import signal
 import sys
 import warnings
-from typing import Annotated
+from argparse import ArgumentParser
 
 import cv2
-import typer
 
 import unsee
-from unsee.cli import report
-from unsee.cli.demo import demo
-from unsee.cli.hide import hide
-from unsee.cli.scan import scan
+from unsee.cli import demo, hide, report, scan
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,  # they print local variables, and so pixels
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (hide, scan, demo):
-    app.command()(command)
+_COMMANDS = {"hide": hide, "scan": scan, "demo": demo}
+_INTERRUPTED = 130
 
 
-def _version(is_asked: bool) -> None:
-    if is_asked:
-        print(f"unsee {unsee.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """Take QR codes and barcodes out of pictures before anything else sees them."""
+def _run(words: list[str]) -> int:
+    # Abbreviated flags would break when a later release adds one that starts alike.
+    parser = ArgumentParser(prog="unsee", description=unsee.__doc__, allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"unsee {unsee.__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, module in _COMMANDS.items():
+        about = module.__doc__
+        module.declare(commands.add_parser(name, help=about, description=about, allow_abbrev=False))
+    if not words or words[0] not in _COMMANDS:
+        parser.parse_args(words)
+        parser.print_help(sys.stderr)
+        return 2
+    # Options may stand between inputs, but that way of parsing mishandles "--".
+    command = commands.choices[words[0]]
+    parse = command.parse_args if "--" in words else command.parse_intermixed_args
+    status: int = _COMMANDS[words[0]].run(**vars(parse(words[1:])))
+    return status
 
 
 def main() -> None:
-    sys.stderr = (
-        sys.stderr or io.StringIO()
-    )  # if it is closed, print falls back on the picture's pipe
-    if hasattr(signal, "SIGPIPE"):  # or Typer gives status 1, which means that a code was found
+    gc.freeze()  # the libraries' objects need no collecting, now or on the way out
+    sys.stderr = sys.stderr or io.StringIO()  # or print would fall back on the picture's pipe
+    if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # The codecs' remarks on odd metadata name no file, and that metadata is dropped anyway.
     warnings.filterwarnings("ignore", module="PIL")
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    cv2.setNumThreads(0)  # the cores are busy with whole pictures, or with the networks
     try:
-        app(prog_name="unsee")
+        sys.exit(_run(sys.argv[1:]))
     except (unsee.UnseeError, OSError) as error:
         print(report.printable(f"unsee: {error}"), file=sys.stderr)
         sys.exit(2)
+    except KeyboardInterrupt:
+        print("unsee: interrupted; the outputs that were written are whole", file=sys.stderr)
+        sys.exit(_INTERRUPTED)

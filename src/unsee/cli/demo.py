@@ -1,9 +1,8 @@
-"""`unsee demo`."""
+"""Draw a desk with a boarding pass on it, hide its codes, and save before and after."""
 
+from argparse import ArgumentParser
 from pathlib import Path
-from typing import Annotated
 
-import typer
 from PIL import Image
 
 from unsee import api
@@ -13,13 +12,19 @@ from unsee.media import files, pillow
 _GAP = 16
 
 
-def demo(
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="Where to save the pictures.")
-    ] = Path("unsee-demo"),
-    overwrite: options.Overwrite = False,
-) -> None:
-    """Draw a desk with a boarding pass on it, hide its codes, and save before and after."""
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        default=Path("unsee-demo"),
+        metavar="DIR",
+        help="where to save the pictures (default: unsee-demo)",
+    )
+    options.add_overwrite(parser)
+
+
+def run(*, output: Path, overwrite: bool) -> int:
     from unsee.cli import desk  # only this command needs fonts and drawing
 
     paths = [output / f"{name}.png" for name in ("before", "after", "side-by-side")]
@@ -38,3 +43,4 @@ def demo(
         "The name and the booking reference are text, and are still there.",
         f"Open {paths[-1]}, then try your own: unsee hide photo.jpg",
     )
+    return 0

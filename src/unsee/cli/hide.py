@@ -1,11 +1,9 @@
-"""`unsee hide`."""
+"""Write copies of pictures with their codes covered and their metadata removed."""
 
 import sys
+from argparse import ArgumentParser
 from functools import partial
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from unsee.cli import options, report
 from unsee.cli.progress import working
@@ -26,31 +24,31 @@ def _describe(outcome: batch.Outcome, *, is_given: bool) -> str:
     return f"{f'hid {hidden}' if hidden else f'{nothing}, so nothing hidden'}; wrote {target}"
 
 
-def hide(
-    inputs: options.Inputs,
-    output: Annotated[
-        str | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="OUT",
-            help="A file, a folder, or - for a pipe.",
-            show_default="photo.unsee.jpg, trip.unsee/",
-        ),
-    ] = None,
-    kinds: options.Kinds = None,
-    fill: Annotated[
-        str | None,
-        typer.Option(help="inpaint, mosaic, or a colour as '#rrggbb'.", show_default="inpaint"),
-    ] = None,
-    threshold: options.Threshold = None,
-    regions: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Cover exactly these regions, from scan --json."),
-    ] = None,
-    overwrite: options.Overwrite = False,
-) -> None:
-    """Write copies of pictures with their codes covered and their metadata removed."""
+def declare(parser: ArgumentParser) -> None:
+    options.add_search(parser)
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="OUT",
+        help="a file, a folder, or - for a pipe (default: photo.unsee.jpg, trip.unsee/)",
+    )
+    parser.add_argument("--fill", help="inpaint (the default), mosaic, or a colour as '#rrggbb'")
+    parser.add_argument(
+        "--regions", type=Path, metavar="FILE", help="cover exactly these regions, from scan --json"
+    )
+    options.add_overwrite(parser)
+
+
+def run(
+    *,
+    inputs: list[str],
+    output: str | None,
+    kinds: str | None,
+    fill: str | None,
+    threshold: float | None,
+    regions: Path | None,
+    overwrite: bool,
+) -> int:
     if regions is not None and (kinds is not None or threshold is not None):
         raise UnseeError(
             "--regions looks for nothing, so --kinds and --threshold do not go with it"
@@ -74,4 +72,4 @@ def hide(
         *report.left_out(outcomes, "Not examined, and not copied"),
         f"{last} Look at each picture before you share it.",
     )
-    raise typer.Exit(2 if any(outcome.failed for outcome in outcomes) else 0)
+    return 2 if any(outcome.failed for outcome in outcomes) else 0

@@ -1,27 +1,22 @@
 """Arguments that several commands share."""
 
-from typing import Annotated
+from argparse import ArgumentParser
 
-import typer
 
-Inputs = Annotated[
-    list[str],
-    typer.Argument(
-        metavar="INPUT...", help="Pictures, folders, or - for a pipe.", show_default=False
-    ),
-]
-Kinds = Annotated[
-    str | None,
-    typer.Option(metavar="KIND,...", help="What to look for.", show_default="codes"),
-]
-Threshold = Annotated[
-    float | None,
-    typer.Option(
-        metavar="0..1",
-        help="Lower misses fewer codes and raises more false alarms.",
-        show_default="0.5",
-    ),
-]
-Overwrite = Annotated[
-    bool, typer.Option("--overwrite", help="Replace outputs that exist. Never an input.")
-]
+def add_search(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs", nargs="+", metavar="INPUT", help="pictures, folders, or - for a pipe"
+    )
+    parser.add_argument("--kinds", metavar="KIND,...", help="what to look for (default: codes)")
+    parser.add_argument(
+        "--threshold",
+        type=float,
+        metavar="T",
+        help="from 0 to 1; lower misses fewer codes and raises more false alarms (default: 0.5)",
+    )
+
+
+def add_overwrite(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--overwrite", action="store_true", help="replace outputs that exist; never an input"
+    )

@@ -1,10 +1,8 @@
-"""`unsee scan`."""
+"""Say where the codes are, and change nothing."""
 
 import sys
+from argparse import ArgumentParser
 from functools import partial
-from typing import Annotated
-
-import typer
 
 from unsee.cli import options, report
 from unsee.cli.progress import working
@@ -29,18 +27,15 @@ def _describe(outcome: batch.Outcome) -> str:
     return f"{report.tally(outcome.regions)}: {', '.join(places + more)}"
 
 
-def scan(
-    inputs: options.Inputs,
-    kinds: options.Kinds = None,
-    threshold: options.Threshold = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print the regions as JSON, for hide --regions.")
-    ] = False,
-) -> None:
-    """Say where the codes are, and change nothing.
+def declare(parser: ArgumentParser) -> None:
+    options.add_search(parser)
+    parser.add_argument(
+        "--json", action="store_true", dest="as_json", help="print the regions, for hide --regions"
+    )
+    parser.epilog = "The status is 1 if a code was found, and 2 if a file was not examined."
 
-    The status is 1 if any was found, and 2 if a file could not be examined.
-    """
+
+def run(*, inputs: list[str], kinds: str | None, threshold: float | None, as_json: bool) -> int:
     redactor, todo = Redactor.of(kinds, None, threshold), jobs.for_scan(inputs)
     running = working(partial(batch.scan, redactor=redactor), todo)
     outcomes = report.follow(running, len(todo), _describe, sys.stderr if as_json else sys.stdout)
@@ -54,4 +49,4 @@ def scan(
         *report.left_out(outcomes, "Not examined"),
         f"{report.caution(outcomes)} Nor were thumbnails or other metadata, which hide removes.",
     )
-    raise typer.Exit(2 if left else int(any(outcome.regions for outcome in outcomes)))
+    return 2 if left else int(any(outcome.regions for outcome in outcomes))

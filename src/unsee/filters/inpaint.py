@@ -5,13 +5,15 @@ border inward drag those into streaks. Here the border is first sorted into the 
 merely lies on it, and only the surface is continued, with its lighting and its grain.
 """
 
+import random
+
 import cv2
 import numpy as np
 
 from unsee.arrays import Array
 from unsee.filters.canvas import Canvas
 
-_WORKING_SIDE = 96
+_WORKING_SIDE = 80
 _RING = 3  # working pixels of border that the surface is read from
 
 
@@ -33,22 +35,26 @@ def _spread(values: Array, weights: Array) -> Array:
     return pull(values * weights, weights)
 
 
+def _calm(values: Array) -> float:
+    """A low quantile: the typical size of a deviation where nothing stands out."""
+    rank = int(0.35 * len(values))
+    return float(np.partition(values, rank)[rank])
+
+
 def _on_surface(values: Array, ring: Array, white: float) -> Array:
     """H×W×1: how well each pixel of the ring agrees with the ring's main, evenly lit surface."""
     rows, columns = np.nonzero(ring)
-    seen = values[rows, columns].astype(np.float64) / white
-    places = np.column_stack([np.ones(len(rows)), rows / ring.shape[0], columns / ring.shape[1]])
-    places[:, 1:] -= places[:, 1:].mean(axis=0)
-    tried = seen[:: len(seen) // 48 + 1]
-    distances = np.abs(seen - tried[:, None]).max(axis=2)
-    misses = distances[np.exp(-distances / 0.05).sum(axis=1).argmax()]
+    seen = np.ascontiguousarray(values[rows, columns].T, np.float64) / white  # C×N
+    places = np.stack([np.ones(len(rows)), rows / ring.shape[0], columns / ring.shape[1]])
+    places[1:] -= places[1:].mean(axis=1, keepdims=True)
+    tried = seen[:, :: len(rows) // 64 + 1]
+    company = np.exp(-np.abs(tried[:, None] - tried[:, :, None]).max(axis=0) / 0.05).sum(axis=1)
+    misses = np.abs(seen - tried[:, company.argmax(), None]).max(axis=0)
     for _ in range(3):
-        weights = _agreement(misses)[:, None]
-        stiffness = np.diag([1e-9, 0.004, 0.004]) * weights.sum()
-        plane = np.linalg.solve(
-            places.T @ (places * weights) + stiffness, places.T @ (seen * weights)
-        )
-        misses = np.abs(seen - places @ plane).max(axis=1)
+        weighted = places * _agreement(misses)
+        stiffness = np.diag([1e-9, 0.004, 0.004]) * weighted[0].sum()
+        plane = np.linalg.solve(weighted @ places.T + stiffness, weighted @ seen.T)
+        misses = np.abs(seen - plane.T @ places).max(axis=0)
     agreement = np.zeros((*ring.shape, 1), np.float32)
     agreement[rows, columns, 0] = _agreement(misses)
     return agreement
@@ -56,8 +62,8 @@ def _on_surface(values: Array, ring: Array, white: float) -> Array:
 
 def _agreement(misses: Array) -> Array:
     """Strict on plain paper, and lenient where nothing is plain."""
-    tolerance = 0.02 + 4 * np.quantile(misses, 0.35)
-    return np.asarray(1 / (1 + (misses / tolerance) ** 6) + 1e-6)
+    squares = np.square(misses / (0.02 + 4 * _calm(misses)))
+    return np.asarray(1 / (1 + squares * squares * squares) + 1e-6)
 
 
 def surface(patch: Canvas, holes: Array) -> Array:
@@ -93,7 +99,8 @@ def grain(patch: Canvas, holes: Array) -> Array:
         return np.zeros(1, np.float32)
     plane = patch.stored[..., min(1, patch.stored.shape[2] - 1)].astype(np.float32)
     detail = np.abs(plane - cv2.blur(plane, (3, 3)))[clear]
-    strength = min(2 * float(np.quantile(detail, 0.35)), patch.white / 100)
+    strength = min(2 * _calm(detail[:: len(detail) // 4096 + 1]), patch.white / 100)
     # The noise only imitates a look, so a fixed seed costs no privacy and keeps runs repeatable.
-    noise = np.random.default_rng(0).standard_normal(holes.shape, np.float32)
-    return np.asarray(cv2.GaussianBlur(noise, (3, 3), 0.7)[..., None] * (2 * strength))
+    noise = np.frombuffer(random.Random(0).randbytes(holes.size), np.int8).reshape(holes.shape)
+    noise = cv2.GaussianBlur(noise.astype(np.float32), (3, 3), 0.7)
+    return np.asarray(noise[..., None] * (strength / 37))  # random bytes deviate by 74

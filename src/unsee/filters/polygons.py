@@ -17,9 +17,8 @@ def scaled(outline: Array, factor: float) -> Array:
 
 def shared_area(first: Array, second: Array) -> float:
     """The area that two convex outlines have in common."""
-    if (first.min(axis=0) >= second.max(axis=0)).any() or (
-        second.min(axis=0) >= first.max(axis=0)
-    ).any():
+    (x, y, width, height), (u, v, across, down) = map(cv2.boundingRect, (first, second))
+    if x >= u + across or u >= x + width or y >= v + down or v >= y + height:
         return 0.0
     return max(cv2.intersectConvexConvex(first, second)[0], 0.0)
 

@@ -1,7 +1,6 @@
 """Reading a picture's bytes, and writing a file whole or not at all."""
 
 import os
-import secrets
 from pathlib import Path
 
 from unsee.errors import UnseeError
@@ -26,7 +25,7 @@ def check_free(path: Path, *, overwrite: bool) -> None:
 def write(path: Path, data: bytes, *, overwrite: bool) -> None:
     """The data reaches the disk under a hidden name, and only then gets its own."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".unsee-{secrets.token_hex(6)}.partial")
+    partial = path.with_name(f".unsee-{os.urandom(6).hex()}.partial")
     try:
         with partial.open("xb") as file:
             file.write(data)

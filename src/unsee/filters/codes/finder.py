@@ -16,7 +16,10 @@ from unsee.filters.networks import Network
 
 DEFAULT_THRESHOLD = 0.5
 
-_FLOOR = 0.2  # the least score of a candidate at the default threshold
+# Chosen on the dev sets. The judge is trained on an even share of codes, far more than it meets.
+_FLOOR = 0.35  # the least score of a candidate at the default threshold
+_BESIDE_A_CODE = 0.6  # of the floor: codes come in rows and sheets
+_PROPOSERS_SAY, _BIAS = 5.0, -5.25
 _SMALLEST = 8  # pixels a side; no code fits in less
 
 
@@ -35,19 +38,28 @@ def _is_repeat(outline: Array, earlier: Array) -> bool:
     return shared > 0.6 * max(cv2.contourArea(outline), cv2.contourArea(earlier))
 
 
+def _is_neighbour(outline: Array, code: Array) -> bool:
+    """Within three sides of the code, and not far smaller."""
+    area = cv2.contourArea(code)
+    distance = math.dist(outline[0].tolist(), code[0].tolist())
+    return distance**2 < 9 * area and area < 12 * cv2.contourArea(outline)
+
+
 def by_networks(pyramid: Pyramid, threshold: float) -> list[Array]:
     least = math.log(threshold / (1 - threshold))
     floor = _FLOOR * min(max(threshold / DEFAULT_THRESHOLD, 0.25), 1) ** 0.5
     found: list[Array] = []
     refused: list[Array] = []
-    candidates = propose(_network("proposer"), pyramid, floor)
-    for candidate in sorted(candidates, key=_promise, reverse=True):
+    candidates = propose(_network("proposer"), pyramid, floor * _BESIDE_A_CODE)
+    for candidate in sorted(candidates, key=lambda c: (c.score < floor, -_promise(c))):
+        if candidate.score < floor and not any(_is_neighbour(candidate.outline, o) for o in found):
+            continue
         if any(polygons.share_inside(candidate.outline, outline) > 0.7 for outline in found):
             continue
         if any(_is_repeat(candidate.outline, outline) for outline in refused):
             continue
         verdict = judge(_network("judge"), pyramid, candidate.outline)
-        if verdict.logit >= least:
+        if verdict.logit + _PROPOSERS_SAY * candidate.score + _BIAS >= least:
             found += verdict.outlines
         else:
             refused.append(candidate.outline)

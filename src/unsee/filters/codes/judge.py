@@ -12,7 +12,7 @@ from unsee.filters.networks import Network
 
 _MIDDLE = slice(LOOK_SIDE // 4, -LOOK_SIDE // 4)
 _MOST_LOOKS = 5
-_CLEARLY_NOT, _CLEARLY = -3.5, 4.0  # logits beyond which another look would change nothing
+_CLEARLY_NOT, _CLEARLY = -1.5, 4.0  # logits beyond which another look would change nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,8 @@ class _Look:
 def _look(network: Network, pyramid: Pyramid, window: Window, mirrored: bool) -> _Look:
     step = -1 if mirrored else 1
     marks, logit = network(levelled(pyramid.cut(window))[::step])
+    if logit < _CLEARLY_NOT:
+        return _Look(float(logit), None)
     marks = cv2.resize(marks[0, ::step], (LOOK_SIDE, LOOK_SIDE), interpolation=cv2.INTER_LINEAR)
     # Where the network doubts that this is a code, its whole map is low.
     level = min(-0.4, float(marks[_MIDDLE, _MIDDLE].max()) - 1.2)
@@ -41,8 +43,11 @@ def _look(network: Network, pyramid: Pyramid, window: Window, mirrored: bool) ->
     counts = np.bincount(labels[_MIDDLE, _MIDDLE].ravel())[1:]
     if not counts.size:
         return _Look(float(logit), None)
-    own = np.isin(labels, 1 + np.flatnonzero(counts >= counts.max() / 3))
-    points = polygons.hull(cv2.findNonZero(own.view(np.uint8)).reshape(-1, 2)) + 0.5
+    own = np.zeros(labels.shape, bool)
+    for label in 1 + np.flatnonzero(counts >= counts.max() / 3):
+        own |= labels == label
+    borders = cv2.findContours(own.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    points = polygons.hull(*(border.reshape(-1, 2) for border in borders)) + 0.5
     if len(points) < 3:
         return _Look(float(logit), None)
     is_cut = points.min() < 2 or points.max() > LOOK_SIDE - 2
@@ -58,7 +63,7 @@ def judge(network: Network, pyramid: Pyramid, candidate: Array) -> Verdict:
     looks = [_look(network, pyramid, Window.around(candidate), mirrored=False)]
     while len(looks) < _MOST_LOOKS:
         last = looks[-1]
-        if last.outline is None or last.logit < _CLEARLY_NOT:
+        if last.outline is None:
             break
         if last.is_framed and (last.logit > _CLEARLY or len(looks) > 1):
             break
