@@ -64,6 +64,11 @@ def decodes(picture):
     return [found.text for found in zxingcpp.read_barcodes(np.ascontiguousarray(picture))]
 
 
+def roughness(samples):
+    """High on a code, and low on a fill."""
+    return np.abs(np.diff(samples.astype(float), axis=1)).mean()
+
+
 def covered(regions, shape, frame=0):
     mask = np.zeros(shape[:2], np.uint8)
     for region in regions:

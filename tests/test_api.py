@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pictures import BOX, PAYLOAD, covered, decodes, encoded, opened, photo
+from pictures import BOX, PAYLOAD, covered, decodes, encoded, opened, photo, roughness
 from PIL import Image
 
 import unsee
@@ -47,7 +47,7 @@ def test_an_array_keeps_its_shape_and_type(array):
     result = unsee.load().apply(array)
     assert (result.picture.shape, result.picture.dtype) == (array.shape, array.dtype)
     assert covered(result.regions, array.shape)[BOX].all()
-    assert result.picture[BOX].std() < array[BOX].std() / 10
+    assert roughness(result.picture[BOX]) < roughness(array[BOX]) / 5
     assert np.array_equal(array, original)
 
 

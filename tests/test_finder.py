@@ -34,7 +34,7 @@ def without_decoder(monkeypatch):
 )
 def test_the_networks_cover_every_symbology(symbology, payload, scale, degrees):
     picture = background(640, 640)
-    where = stick(picture, code(symbology, payload, scale), 180, 230)
+    where = stick(picture, code(symbology, payload, scale), 180, 230, quiet=30)
     assert decodes(picture)
     turn = cv2.getRotationMatrix2D((320, 320), degrees, 1)
     picture = cv2.warpAffine(picture, turn, (640, 640), borderMode=cv2.BORDER_REFLECT)

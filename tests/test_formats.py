@@ -5,7 +5,19 @@ from io import BytesIO
 import cv2
 import numpy as np
 import pytest
-from pictures import BOX, MAGENTA, background, code, covered, decodes, encoded, opened, photo, stick
+from pictures import (
+    BOX,
+    MAGENTA,
+    background,
+    code,
+    covered,
+    decodes,
+    encoded,
+    opened,
+    photo,
+    roughness,
+    stick,
+)
 from PIL import Image, ImageOps, ImageSequence, JpegImagePlugin
 
 import unsee
@@ -118,7 +130,7 @@ def test_sixteen_bits_survive(suffix, channels):
     outside = ~covered(result.regions, deep.shape)
     assert np.array_equal(after[outside], deep[outside])
     assert decodes(eight[..., 0])
-    assert after[BOX].std() < deep[BOX].std() / 10
+    assert roughness(after[BOX]) < roughness(deep[BOX]) / 5
 
 
 @pytest.mark.parametrize("format", ["GIF", "PNG", "WEBP", "TIFF", "AVIF"])
