@@ -82,6 +82,16 @@ def test_a_code_on_the_seam_of_two_tiles_is_covered():
     assert share_covered(picture, stick(picture, code(scale=2), 995, 300)) == 1
 
 
+@pytest.mark.usefixtures("without_decoder")
+@pytest.mark.parametrize("rows", [20, 45])
+def test_a_long_thin_barcode_is_covered(rows):
+    picture = background(1200, 500)
+    ink = code("Code39", "001EC947D49B-4711", 2)[:rows]
+    where = stick(picture, ink, 200, 500 - rows, quiet=30)
+    assert decodes(picture)
+    assert share_covered(picture, where) == 1
+
+
 def test_a_code_cut_by_the_frame_is_covered():
     assert share_covered(photo()[:, :215], BOX) == 1
 

@@ -7,14 +7,16 @@ from unsee.arrays import Array
 from unsee.filters import polygons
 from unsee.filters.regions import Region
 
-_MARGIN = 0.12  # of the outline's mean side, for the finder's error and a barcode's digits
+_MARGIN = 0.1  # of the outline's mean side, for the finder's error
+_DIGITS = 0.04  # more for a long outline: a barcode's digits may stand a little apart
 _RINGING = 2.0  # pixels, for what blur and JPEG spread beyond an edge
 
 
 def _grown(outline: Array) -> Array:
     """Move every edge outward, keeping the corners sharp."""
     _, sides, degrees = cv2.minAreaRect(outline)
-    reach = _MARGIN * (sides[0] * sides[1]) ** 0.5 + _RINGING
+    stretch = min(max(sides) / max(min(sides), 1) - 1, 1)
+    reach = (_MARGIN + _DIGITS * stretch) * (sides[0] * sides[1]) ** 0.5 + _RINGING
     steps = cv2.boxPoints(((0, 0), (2 * reach, 2 * reach), degrees))
     return polygons.hull((outline[:, None] + steps).reshape(-1, 2))
 

@@ -19,7 +19,7 @@ DEFAULT_THRESHOLD = 0.5
 # Chosen on the dev sets. The judge is trained on an even share of codes, far more than it meets.
 _FLOOR = 0.35  # the least score of a candidate at the default threshold
 _BESIDE_A_CODE = 0.6  # of the floor: codes come in rows and sheets
-_PROPOSERS_SAY, _BIAS = 5.0, -5.25
+_PROPOSERS_SAY, _BIAS = 5.0, -5.35
 _SMALLEST = 8  # pixels a side; no code fits in less
 
 

@@ -1,5 +1,6 @@
 """The second look: a slower network sees each candidate at its own scale and tilt."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -13,6 +14,7 @@ from unsee.filters.networks import Network
 _MIDDLE = slice(LOOK_SIDE // 4, -LOOK_SIDE // 4)
 _MOST_LOOKS = 5
 _CLEARLY_NOT, _CLEARLY = -1.5, 4.0  # logits beyond which another look would change nothing
+_HOPELESS, _LIKELY = -5.0, 2.0  # between these, a long candidate gets a closer look
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +60,19 @@ def _look(network: Network, pyramid: Pyramid, window: Window, mirrored: bool) ->
     return _Look(float(logit), outline, bool(is_cut), bool(is_framed))
 
 
+def _parts(candidate: Array) -> list[Window]:
+    """Closer windows on a long candidate, whose bars blur together when it is seen whole."""
+    (x, y), sides, degrees = cv2.minAreaRect(candidate)
+    length, height = max(sides), min(sides)
+    if length < max(80, 2.5 * height):
+        return []
+    angle = math.radians(degrees + 90 * (sides[0] < sides[1]))
+    part = min(length / 2, 5 * height)
+    size = max(part, 1.6 * height), max(part / 2, 1.6 * height)
+    shifts = (-length / 5, length / 5)
+    return [Window(x + s * math.cos(angle), y + s * math.sin(angle), *size, angle) for s in shifts]
+
+
 def judge(network: Network, pyramid: Pyramid, candidate: Array) -> Verdict:
     """Look, frame what was seen, and look again until the answer and the outline are settled."""
     looks = [_look(network, pyramid, Window.around(candidate), mirrored=False)]
@@ -72,6 +87,10 @@ def judge(network: Network, pyramid: Pyramid, candidate: Array) -> Verdict:
         window = Window.around(polygons.scaled(last.outline, 1.2 if last.is_cut else 1))
         looks.append(_look(network, pyramid, window, mirrored=len(looks) % 2 == 1))
     logit = float(np.mean([look.logit for look in looks]))
+    if _HOPELESS < logit < _LIKELY and (parts := _parts(candidate)):
+        closer = sum(_look(network, pyramid, part, mirrored=False).logit for part in parts) / 2
+        if closer > max(logit, 0):
+            return Verdict(closer, [candidate])
     outlined = [look for look in looks if look.outline is not None]
     believed = [look for look in outlined if look.logit > 0]
     believed = believed or sorted(outlined, key=lambda look: look.logit)[-1:]
