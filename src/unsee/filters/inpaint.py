@@ -101,6 +101,8 @@ def grain(patch: Canvas, holes: Array) -> Array:
     detail = np.abs(plane - cv2.blur(plane, (3, 3)))[clear]
     strength = min(2 * _calm(detail[:: len(detail) // 4096 + 1]), patch.white / 100)
     # The noise only imitates a look, so a fixed seed costs no privacy and keeps runs repeatable.
-    noise = np.frombuffer(random.Random(0).randbytes(holes.size), np.int8).reshape(holes.shape)
+    noise: Array = np.frombuffer(random.Random(0).randbytes(holes.size), np.int8).reshape(
+        holes.shape
+    )
     noise = cv2.GaussianBlur(noise.astype(np.float32), (3, 3), 0.7)
     return np.asarray(noise[..., None] * (strength / 37))  # random bytes deviate by 74

@@ -87,6 +87,8 @@ def read(data: bytes) -> Picture:
             tags, compression = dict(image.tag_v2), image.info.get("compression")
             if Tag.InterColorProfile not in tags:  # or Pillow gives it that of an earlier page
                 image.info.pop("icc_profile", None)
+            if image.mode not in ("P", "PA"):  # Pillow 12 keeps that of another page, too
+                image.palette = None
             _check_layout(image)
             frame = pillow.to_frame(image)
             frame.canvas.orientation = 1  # Pillow has turned it
