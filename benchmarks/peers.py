@@ -5,12 +5,11 @@ import numpy as np
 import zxingcpp
 
 from unsee.arrays import Array
+from unsee.filters.codes.decoder import corners
 
 
 def by_zxing(grey: Array) -> list[Array]:
-    places = [code.position for code in zxingcpp.read_barcodes(grey)]
-    corners = [(p.top_left, p.top_right, p.bottom_right, p.bottom_left) for p in places]
-    return [np.array([(c.x, c.y) for c in four], np.float32) for four in corners]
+    return [corners(code) for code in zxingcpp.read_barcodes(grey)]
 
 
 def by_opencv(grey: Array) -> list[Array]:

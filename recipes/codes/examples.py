@@ -10,6 +10,7 @@ import zxingcpp
 from PIL import Image
 
 from unsee.arrays import Array
+from unsee.filters.codes.decoder import corners
 from unsee.filters.polygons import scaled
 
 UNLABELLED = Path(__file__).with_name("unlabelled.json")
@@ -48,9 +49,7 @@ def _outline_in(grey: Array, box: Array, linear: bool) -> Code:
     if not linear:
         left, top = max(x0 - 20, 0), max(y0 - 20, 0)
         for found in zxingcpp.read_barcodes(grey[top : y1 + 20, left : x1 + 20], zxingcpp.QRCode):
-            p = found.position
-            corners = (p.top_left, p.top_right, p.bottom_right, p.bottom_left)
-            quad = np.array([(c.x + left, c.y + top) for c in corners], np.float32)
+            quad = corners(found) + np.array([left, top], np.float32)
             if (np.ptp(quad, axis=0) > 0.75 * size).all():
                 return Code(quad, quad)
     patch = grey[y0:y1, x0:x1]

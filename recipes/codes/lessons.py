@@ -11,9 +11,7 @@ from recipes.codes import crops, prepare
 from recipes.codes.camera import log_uniform
 from recipes.codes.examples import Example
 from unsee.arrays import Array
-from unsee.filters.codes.pyramid import LOOK_SIDE, Pyramid, Window, levelled
-
-_MIDDLE = slice(LOOK_SIDE // 4, -LOOK_SIDE // 4)
+from unsee.filters.codes.pyramid import LOOK_SIDE, MIDDLE, Pyramid, Window, levelled
 
 
 @dataclass
@@ -133,9 +131,9 @@ def lesson(rng: Generator, example: Example, pyramid: Pyramid, window: Window) -
         kept = np.zeros(code.shape, bool)
         kept[top : LOOK_SIDE - bottom, left : LOOK_SIDE - right] = True
         grey, code = np.where(kept, grey, np.uint8(grey[kept].mean())), code * kept
-    grey, share = levelled(crops.retoned(rng, grey)), code[_MIDDLE, _MIDDLE].mean()
+    grey, share = levelled(crops.retoned(rng, grey)), code[MIDDLE, MIDDLE].mean()
     if share == 0:
-        sure = known[_MIDDLE, _MIDDLE].all()
+        sure = known[MIDDLE, MIDDLE].all()
     else:
         sure = share >= 0.15 and _is_legible(grey, code)
         known = known if sure else known * 0.3

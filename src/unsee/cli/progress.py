@@ -12,14 +12,14 @@ _PATIENCE = 1.5  # seconds
 
 
 def _show_until_done(job: Job, future: Future[batch.Outcome]) -> None:
-    # Imported late: most runs are over in less time than Rich takes to load.
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
     text = printable(f"working on {job.name}")
     if not sys.stderr.isatty():
         print(text, file=sys.stderr, flush=True)
         return
+    # Imported late: most runs are over in less time than Rich takes to load.
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
     console = Console(stderr=True)
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:

@@ -77,6 +77,11 @@ class Canvas:
             values = np.clip(np.rint(values), np.iinfo(dtype).min, np.iinfo(dtype).max)
         return values.astype(dtype)
 
+    def unpremultiply(self) -> None:
+        """For a file that stores colour already multiplied by alpha."""
+        gain = self.white / np.maximum(self.stored[..., -1:], 1)
+        self.stored[..., :-1] = self.fitted(self.stored[..., :-1] * gain)
+
     def clear_invisible(self) -> None:
         """Colour under fully transparent pixels is a second picture that nobody looks at."""
         if self.has_alpha:
@@ -91,13 +96,13 @@ class Canvas:
         if colour.dtype == np.uint8:
             grey = self._grey(colour)
         else:
-            colour = _finite(colour)
+            colour = finite(colour)
             if (usual := _usual_range(colour)) is not None:
                 yield self._turned(self._grey(_stretched(np.clip(colour, *usual))))
             grey = self._grey(_stretched(colour))
         yield self._turned(grey)
         if self.has_alpha and np.ptp(self.stored[..., -1]) > 0:
-            alpha = _stretched(_finite(self.stored[..., -1]))
+            alpha = _stretched(finite(self.stored[..., -1]))
             if np.ptp(grey) > 0:
                 yield self._turned(255 - cv2.multiply(255 - grey, alpha, scale=1 / 255))
             yield self._turned(255 - alpha)
@@ -118,7 +123,8 @@ class Canvas:
         return cv2.flip(grey, -1 if rows == columns else int(columns < 0))
 
 
-def _finite(samples: Array) -> Array:
+def finite(samples: Array) -> Array:
+    """Floats as float32, with 0 for NaN and infinity. Integers as they are."""
     if samples.dtype.kind != "f":
         return samples
     return np.nan_to_num(samples.astype(np.float32), posinf=0, neginf=0)

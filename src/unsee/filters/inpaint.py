@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from unsee.arrays import Array
-from unsee.filters.canvas import Canvas
+from unsee.filters.canvas import Canvas, finite
 
 _WORKING_SIDE = 80
 _RING = 3  # working pixels of border that the surface is read from
@@ -71,9 +71,7 @@ def surface(patch: Canvas, holes: Array) -> Array:
     height, width, _ = patch.stored.shape
     if holes.all():
         return np.tile(patch.samples((235, 235, 235)).astype(np.float32), (height, width, 1))
-    values: Array = patch.stored.astype(np.float32)
-    if patch.stored.dtype.kind == "f":
-        values = np.nan_to_num(values, posinf=0, neginf=0)
+    values: Array = finite(patch.stored).astype(np.float32)
     if patch.has_alpha:  # so that the colour of faint pixels counts for little
         values[..., :-1] *= values[..., -1:] / patch.white
     shrink = min(_WORKING_SIDE / (height * width) ** 0.5, 1)

@@ -11,6 +11,13 @@ from unsee.filters.codes.pyramid import Pyramid
 _MOST_PIXELS = 2_200_000  # zxing-cpp costs more than both networks, so large pictures are shrunk
 
 
+def corners(code: zxingcpp.Barcode) -> Array:
+    """4×2 float32: the pixels at the corners of a decoded code."""
+    place = code.position
+    four = (place.top_left, place.top_right, place.bottom_right, place.bottom_left)
+    return np.array([(corner.x, corner.y) for corner in four], np.float32)
+
+
 def still_readable(pyramid: Pyramid, found: list[Array]) -> list[Array]:
     """Outlines of the codes that decode once those already found are blanked."""
     index = 0
@@ -21,9 +28,7 @@ def still_readable(pyramid: Pyramid, found: list[Array]) -> list[Array]:
         cv2.fillConvexPoly(grey, (outline / 2**index).round().astype(np.int32), [255])
     outlines = []
     for code in zxingcpp.read_barcodes(grey):
-        place = code.position
-        corners = (place.top_left, place.top_right, place.bottom_right, place.bottom_left)
-        points = (np.array([(c.x, c.y) for c in corners], np.float32) + 0.5) * 2**index
+        points = (corners(code) + 0.5) * 2**index
         centre, sides, degrees = cv2.minAreaRect(points)
         # Of a barcode it reports only the rows that it read, which may be a single line.
         sides = np.maximum(sides, max(*sides, 16) / 4).tolist()

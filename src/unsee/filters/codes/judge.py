@@ -8,10 +8,9 @@ import numpy as np
 
 from unsee.arrays import Array
 from unsee.filters import polygons
-from unsee.filters.codes.pyramid import LOOK_SIDE, Pyramid, Window, levelled
+from unsee.filters.codes.pyramid import LOOK_SIDE, MIDDLE, Pyramid, Window, levelled
 from unsee.filters.networks import Network
 
-_MIDDLE = slice(LOOK_SIDE // 4, -LOOK_SIDE // 4)
 _MOST_LOOKS = 5
 _CLEARLY_NOT, _CLEARLY = -1.5, 4.0  # logits beyond which another look would change nothing
 _HOPELESS, _LIKELY = -5.0, 2.0  # between these, a long candidate gets a closer look
@@ -40,9 +39,9 @@ def _look(network: Network, pyramid: Pyramid, window: Window, mirrored: bool) ->
         return _Look(float(logit), None)
     marks = cv2.resize(marks[0, ::step], (LOOK_SIDE, LOOK_SIDE), interpolation=cv2.INTER_LINEAR)
     # Where the network doubts that this is a code, its whole map is low.
-    level = min(-0.4, float(marks[_MIDDLE, _MIDDLE].max()) - 1.2)
+    level = min(-0.4, float(marks[MIDDLE, MIDDLE].max()) - 1.2)
     _, labels = cv2.connectedComponents((marks > level).view(np.uint8), connectivity=4)
-    counts = np.bincount(labels[_MIDDLE, _MIDDLE].ravel())[1:]
+    counts = np.bincount(labels[MIDDLE, MIDDLE].ravel())[1:]
     if not counts.size:
         return _Look(float(logit), None)
     own = np.zeros(labels.shape, bool)

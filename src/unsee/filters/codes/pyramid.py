@@ -15,6 +15,8 @@ from unsee.arrays import Array
 
 LOOK_SIDE = 96
 """Side of the square that a window is resampled to, in pixels."""
+MIDDLE = slice(LOOK_SIDE // 4, -LOOK_SIDE // 4)
+"""The rows and columns of that square which the judge's verdict is about."""
 
 _CONTEXT = 1.6  # a window's sides over those of the thing that it frames
 _MAX_STRETCH = 2.5  # stretched further, a line of text looks like a barcode

@@ -37,11 +37,6 @@ _UNSUPPORTED = (*_RAW, ".jxl", ".jp2", ".psd", ".svg", ".ico", ".tga", ".ppm", "
 _NAMES = ", ".join(_FORMATS)
 
 
-def by_content(data: bytes) -> str | None:
-    head = data[:HEAD]
-    return next((name for name, f in _FORMATS.items() if re.match(f.start, head, re.DOTALL)), None)
-
-
 def by_name(path: PurePath) -> str | None:
     return next((name for name, f in _FORMATS.items() if path.suffix.lower() in f.suffixes), None)
 
@@ -56,8 +51,9 @@ def is_named_as_unsupported(path: PurePath) -> bool:
 
 
 def identify(data: bytes) -> str:
-    if name := by_content(data):
-        return name
+    for name, format in _FORMATS.items():
+        if re.match(format.start, data[:HEAD], re.DOTALL):
+            return name
     raise NotAPictureError(f"it is not a picture in any of {_NAMES}" if data else "it is empty")
 
 

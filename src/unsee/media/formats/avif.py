@@ -1,6 +1,7 @@
 """AVIF, still or animated. Pillow reads and writes it at 8 bits."""
 
 import re
+import struct
 
 from unsee.media import metadata, pillow
 from unsee.media.picture import Picture
@@ -12,9 +13,8 @@ _COLOUR_SPACE = re.compile(rb"(?<=\0\0\0\x13colrnclx)....", re.DOTALL)
 def read(data: bytes) -> Picture:
     with pillow.opened(data, "AVIF") as image:
         found = _COLOUR_SPACE.search(data)
-        settings = {"colour space": found[0]} if found else {}
         frames = list(pillow.each_frame(image))
-    return Picture("AVIF", frames, settings, found[0][1::2] if found else b"")
+    return Picture("AVIF", frames, colour_space=found[0][1::2] if found else b"")
 
 
 def write(picture: Picture) -> bytes:
@@ -31,6 +31,7 @@ def write(picture: Picture) -> bytes:
         exif=metadata.exif(first.canvas.orientation),
         **first.settings,
     )
-    if space := picture.settings.get("colour space"):
+    if picture.colour_space:
+        space = struct.pack(">HH", *picture.colour_space)
         return _COLOUR_SPACE.sub(lambda _: space, data)
     return data

@@ -29,8 +29,7 @@ def read(data: bytes) -> Picture:
         if space := image.info.get("nclx_profile"):  # a few numbers that name a colour space
             frame.settings["nclx_profile"] = space
         if image.premultiplied_alpha:
-            colour = samples[..., :-1] * (frame.canvas.white / np.maximum(samples[..., -1:], 1))
-            samples[..., :-1] = frame.canvas.fitted(colour)
+            frame.canvas.unpremultiply()
         frames.append(frame)
     named = frames[file.primary_index].settings.get("nclx_profile", {})
     numbers = bytes(named.get(name, 1) for name in ("color_primaries", "transfer_characteristics"))

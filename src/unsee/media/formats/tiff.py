@@ -68,10 +68,9 @@ def _deepen(frame: Frame, data: bytes, index: int, is_premultiplied: bool) -> No
         deep: Array = np.ascontiguousarray(pages[0][..., [2, 1, 0, 3][: shallow.shape[2]]])
         comparable = shallow[..., -1] == 255 if is_premultiplied else ...
         if np.array_equal((deep >> 8)[comparable], shallow[comparable]):
-            if is_premultiplied:
-                gain = 65535 / np.maximum(deep[..., 3:], 1)
-                deep[..., :3] = np.minimum(np.rint(deep[..., :3] * gain), 65535)
             frame.canvas.stored = deep
+            if is_premultiplied:
+                frame.canvas.unpremultiply()
             frame.settings["premultiplied"] = is_premultiplied
             return
     raise UnseeError("16-bit colour TIFF must be interleaved RGB or RGBA, as raw, LZW or Deflate")
