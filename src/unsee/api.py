@@ -35,6 +35,7 @@ class Filter:
 
     def scan(self, picture: Source) -> tuple[Region, ...]:
         """The regions that `apply` would cover. None found does not mean that there are none."""
+        self._redactor.check_finds_all()
         return self._redactor.find(values.read(picture).canvases)
 
     @overload
@@ -59,19 +60,23 @@ class Filter:
 
 
 def load(
-    *, kinds: _Kinds = None, fill: str | None = None, threshold: float | None = None
+    *files: str | os.PathLike[str],
+    kinds: _Kinds = None,
+    fill: str | None = None,
+    threshold: float | None = None,
 ) -> Filter:
     """Make a reusable filter.
 
     Args:
-        kinds: What to look for. The default is "codes": QR codes and barcodes.
+        files: Filter files from `unsee train`. Those that redraw the whole picture run last.
+        kinds: What to look for. Without files the default is "codes": QR codes and barcodes.
         fill: "inpaint", "mosaic" or a colour as "#rrggbb". Codes are inpainted by default.
         threshold: Between 0 and 1. Lower misses less and raises more false alarms.
 
     Raises:
-        UnseeError: A setting is not one of these.
+        UnseeError: A setting is not one of these, or a file is missing, damaged or too new.
     """
-    return Filter(Redactor.of(kinds, fill, threshold))
+    return Filter(Redactor.of(kinds, fill, threshold, files))
 
 
 @overload

@@ -13,15 +13,30 @@ from unsee.media import batch, jobs
 from unsee.media.saved_regions import SavedRegions
 
 
-def _describe(outcome: batch.Outcome, *, is_given: bool) -> str:
+def _describe(outcome: batch.Outcome, *, redactor: Redactor, is_given: bool) -> str:
     hidden = report.tally(outcome.regions)
     if hidden and outcome.frames > 1:
         hidden += (
             f" in {len({region.frame for region in outcome.regions})} of {outcome.frames} frames"
         )
+    done = [f"hid {hidden}"] if hidden else []
+    done += [f"redrawn by {filter.name}" for filter in redactor.whole]
     nothing = "no region given" if is_given else "no code recognised"
     target = outcome.job.target or "the pipe"
-    return f"{f'hid {hidden}' if hidden else f'{nothing}, so nothing hidden'}; wrote {target}"
+    return f"{', '.join(done) or f'{nothing}, so nothing hidden'}; wrote {target}"
+
+
+def _redrawn(redactor: Redactor, outcomes: list[batch.Outcome]) -> list[str]:
+    lines = []
+    for filter in redactor.whole:
+        side = filter.size
+        lines.append(f"Redrawn by: {filter.name}, which hides only what it was trained on.")
+        if scaled := sum(outcome.size not in (None, (side, side)) for outcome in outcomes):
+            lines.append(
+                f"Warning: it works at {side}×{side}, so {report.counted(scaled, 'picture')}"
+                " of another size lost all finer detail."
+            )
+    return lines
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -43,6 +58,7 @@ def run(
     *,
     inputs: list[str],
     output: str | None,
+    filters: list[Path],
     kinds: str | None,
     fill: str | None,
     threshold: float | None,
@@ -53,23 +69,27 @@ def run(
         raise UnseeError(
             "--regions looks for nothing, so --kinds and --threshold do not go with it"
         )
-    redactor = Redactor.of(kinds, fill, threshold)
+    redactor = Redactor.of(kinds, fill, threshold, filters)
+    if not redactor.kinds and (threshold is not None or (fill is not None and regions is None)):
+        raise UnseeError("these filters cover no regions, so --fill and --threshold do nothing")
     saved = None if regions is None else SavedRegions(regions)
-    todo = jobs.for_hide(inputs, output, [regions] if regions else [])
+    todo = jobs.for_hide(inputs, output, [*filters, regions] if regions else filters)
     work = partial(batch.hide, redactor=redactor, saved=saved, overwrite=overwrite)
-    describe = partial(_describe, is_given=saved is not None)
+    describe = partial(_describe, redactor=redactor, is_given=saved is not None)
     outcomes = report.follow(working(work, todo), len(todo), describe, sys.stderr)
-    if saved is None:
-        first, last = report.looked_for(redactor.kinds), report.caution(outcomes)
+    found = [report.findings(outcomes, "Hid")]
+    if saved is not None:
+        found.insert(0, f"Looked for: nothing. The regions came from {regions}.")
+        caution = "Only those are covered."
+    elif redactor.kinds:
+        found.insert(0, report.looked_for(redactor.kinds))
+        caution = report.caution(outcomes)
     else:
-        first, last = (
-            f"Looked for: nothing. The regions came from {regions}.",
-            "Only those are covered.",
-        )
+        found, caution = [], "unsee audit measures what a filter leaks."
     report.close(
-        first,
-        report.findings(outcomes, "Hid"),
+        *found,
+        *_redrawn(redactor, outcomes),
         *report.left_out(outcomes, "Not examined, and not copied"),
-        f"{last} Look at each picture before you share it.",
+        f"{caution} Look at each picture before you share it.",
     )
     return 2 if any(outcome.failed for outcome in outcomes) else 0

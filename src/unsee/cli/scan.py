@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser
 from functools import partial
+from pathlib import Path
 
 from unsee.cli import options, report
 from unsee.cli.progress import working
@@ -35,8 +36,16 @@ def declare(parser: ArgumentParser) -> None:
     parser.epilog = "The status is 1 if a code was found, and 2 if a file was not examined."
 
 
-def run(*, inputs: list[str], kinds: str | None, threshold: float | None, as_json: bool) -> int:
-    redactor, todo = Redactor.of(kinds, None, threshold), jobs.for_scan(inputs)
+def run(
+    *,
+    inputs: list[str],
+    filters: list[Path],
+    kinds: str | None,
+    threshold: float | None,
+    as_json: bool,
+) -> int:
+    redactor, todo = Redactor.of(kinds, None, threshold, filters), jobs.for_scan(inputs)
+    redactor.check_finds_all()
     running = working(partial(batch.scan, redactor=redactor), todo)
     outcomes = report.follow(running, len(todo), _describe, sys.stderr if as_json else sys.stdout)
     left = {outcome.job.name: outcome.reason for outcome in outcomes if outcome.size is None}

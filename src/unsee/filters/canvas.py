@@ -12,6 +12,7 @@ from unsee.arrays import Array
 Colours = Literal["grey", "rgb", "cmyk"]
 
 _CHANNELS = {"grey": 1, "rgb": 3, "cmyk": 4}
+_STRIP = 64  # rows that are held as real numbers at a time
 # EXIF orientation: whether to transpose, and then the steps along rows and along columns
 _TURNS = {
     1: (False, 1, 1),
@@ -59,15 +60,31 @@ class Canvas:
             return 1.0
         return 255.0 if self.stored.dtype == np.uint8 else 65535.0
 
-    def samples(self, rgb: tuple[int, int, int]) -> Array:
-        """One opaque pixel of this colour."""
-        shares = [value / 255 for value in rgb]
+    def samples(self, rgb: tuple[int, int, int] | Array) -> Array:
+        """Opaque pixels of these 8-bit colours, which lie along the last axis."""
+        shares = np.divide(rgb, 255)
         if self.colours == "grey":
-            shares = [float(np.dot(shares, (0.299, 0.587, 0.114)))]
+            shares = shares @ [[0.299], [0.587], [0.114]]
         elif self.colours == "cmyk":
-            light = max(shares)
-            shares = [1 - share / light if light else 0 for share in shares] + [1 - light]
-        return self.fitted(np.array(shares + [1.0] * self.has_alpha) * self.white)
+            light = shares.max(axis=-1, keepdims=True)
+            shares = np.concatenate([(light - shares) / np.maximum(light, 1e-9), 1 - light], -1)
+        alpha = np.ones((*shares.shape[:-1], int(self.has_alpha)))
+        return self.fitted(np.concatenate([shares, alpha], -1) * self.white)
+
+    def rgb(self) -> Array:
+        """An upright H×W×3 uint8 copy of the colour, whatever the alpha says."""
+        colour = self.upright[..., : _CHANNELS[self.colours]]
+        if colour.dtype != np.uint8:
+            scaled = finite(colour) * np.float32(255 / self.white)
+            colour = np.rint(scaled).clip(0, 255).astype(np.uint8)
+        if self.colours == "cmyk":
+            colour = ((255 - colour[..., :3]) * (255 - colour[..., 3:]).astype(np.uint16)) // 255
+        return np.array(np.broadcast_to(colour, (*colour.shape[:2], 3)), np.uint8, order="C")
+
+    def paint(self, rgb: Array) -> None:
+        """Replace every sample, alpha too, from an upright H×W×3 uint8 picture."""
+        for top in range(0, len(rgb), _STRIP):
+            self.upright[top : top + _STRIP] = self.samples(rgb[top : top + _STRIP])
 
     def fitted(self, values: Array) -> Array:
         """Real numbers as samples of this canvas."""

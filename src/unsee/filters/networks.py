@@ -1,4 +1,4 @@
-"""Running an ONNX network on grey pictures."""
+"""Running ONNX networks."""
 
 from pathlib import Path
 
@@ -9,19 +9,25 @@ from unsee.arrays import Array
 from unsee.cores import usable_cores
 
 
+def session(graph: bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = usable_cores()
+    options.log_severity_level = 4
+    # A spinning thread takes its core from the picture that is being decoded beside it.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # A graph may name other files to take weights from. No file lies under this one.
+    options.add_session_config_entry(
+        "session.model_external_initializers_file_folder_path", __file__
+    )
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
 class Network:
-    """Safe to call from several threads at once."""
+    """For grey pictures. Safe to call from several threads at once."""
 
     def __init__(self, path: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = usable_cores()
-        options.log_severity_level = 3
-        # A spinning thread takes its core from the picture that is being decoded beside it.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        onnxruntime.disable_telemetry_events()
-        self._session = onnxruntime.InferenceSession(
-            path.read_bytes(), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = session(path.read_bytes())
 
     def __call__(self, grey: Array) -> list[Array]:
         """The outputs for one H×W uint8 picture, without their batch axis."""
