@@ -11,31 +11,9 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
+from unsee.neural.optimiser import Optimiser
+
 WORKERS = 2
-
-
-class _Orthogonal:
-    """Momentum with whitened updates (the idea of Muon), for filters that feed a batch norm.
-
-    Their scale does not matter there, so they are held at unit length and `rate` is an angle.
-    """
-
-    def __init__(self, filters: list[nn.Parameter]) -> None:
-        self.filters = filters
-        self.momenta = [torch.zeros(len(f), f[0].numel()) for f in filters]
-
-    @torch.no_grad()
-    def step(self, rate: float) -> None:
-        for weights, momentum in zip(self.filters, self.momenta, strict=True):
-            if weights.grad is None:
-                continue
-            gradient = weights.grad.flatten(1)
-            update = gradient + 0.9 * momentum.mul_(0.9).add_(gradient)
-            update /= update.norm() + 1e-12
-            values, vectors = torch.linalg.eigh(update @ update.T)
-            update = (vectors * (values.clamp(min=0) + 1e-5).rsqrt()) @ vectors.T @ update
-            weights *= len(weights) ** 0.5 / weights.norm()
-            weights -= rate * update.view(weights.shape)
 
 
 def restore(network: nn.Module, checkpoint: Path) -> int:
@@ -62,16 +40,13 @@ def fit(
     done = restore(network, checkpoint) if checkpoint.exists() else 0
     network.to(memory_format=torch.channels_last).train()
     parameters = list(network.parameters())
-    convolutions = [m for m in network.modules() if isinstance(m, nn.Conv2d) and m.bias is None]
-    filters = [p for convolution in convolutions for p in convolution.parameters()]
-    others = [p for p in parameters if all(p is not f for f in filters)]
     sizes = [p.numel() for p in parameters]
     pooled = torch.zeros(2, WORKERS, sum(sizes)).share_memory_()  # for odd steps and for even
     context = multiprocessing.get_context("fork")
     barrier = context.Barrier(WORKERS, timeout=300)
 
     def work(rank: int) -> None:
-        orthogonal, adam = _Orthogonal(filters), torch.optim.AdamW(others, weight_decay=0.01)
+        optimiser = Optimiser(network)
         rng, started, losses = np.random.default_rng([seed, done, rank]), time.monotonic(), []
         for step in range(done + 1, steps + 1):
             value = loss(rng)
@@ -83,9 +58,7 @@ def fit(
             ):
                 parameter.grad = mean.view(parameter.shape)
             share = min((step - done) / 50, 1) * (1 - (step - 1) / steps)
-            adam.param_groups[0]["lr"] = rate * share / 4
-            orthogonal.step(rate * share)
-            adam.step()
+            optimiser.step(rate * share)
             losses.append(value.item())
             if rank == 0 and (step % 250 == 0 or step == steps):
                 partial = checkpoint.with_suffix(".partial")

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -83,36 +83,59 @@ def _entry(fields: object) -> Entry:
     raise UnseeError('each picture needs a "file" and a list of "regions"')
 
 
+def _document(data: bytes) -> list[Entry]:
+    match json.loads(data, object_pairs_hook=_once_each):
+        case {"version": int(version)} if version > VERSION:
+            raise UnseeError(f"it has version {version}, which needs a newer unsee")
+        case {"version": 1, "pictures": list(pictures)}:
+            return [_entry(fields) for fields in pictures]
+    raise UnseeError('it needs "version": 1 and "pictures", as scan --json writes')
+
+
+def _without_extras(fields: dict[str, Any]) -> dict[str, Any]:
+    """Labelled sets keep their own fields, such as a picture's source, beside ours."""
+    ours = ("file", "width", "height", "regions", "polygon", "frame")
+    return {key: value for key, value in fields.items() if key in ours}
+
+
+def _lines(data: bytes) -> Iterator[Entry]:
+    for number, line in enumerate(data.splitlines(), 1):
+        try:
+            if line.strip():
+                yield _entry(json.loads(line, object_hook=_without_extras))
+        except ValueError as error:
+            raise UnseeError(f"line {number}: {error}") from None
+
+
+def entries(path: Path, *, may_be_lines: bool = False) -> list[Entry]:
+    try:
+        data = path.read_bytes()
+        is_lines = may_be_lines and b'"pictures"' not in data.replace(b"\0", b"")
+        return list(_lines(data)) if is_lines else _document(data)
+    except OSError as error:
+        raise UnseeError(f"cannot read the regions in {path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise UnseeError(f"cannot use the regions in {path}: {error}") from None
+
+
 class SavedRegions:
     def __init__(self, path: Path) -> None:
-        try:
-            match json.loads(path.read_bytes(), object_pairs_hook=_once_each):
-                case {"version": int(version)} if version > VERSION:
-                    raise UnseeError(f"it has version {version}, which needs a newer unsee")
-                case {"version": 1, "pictures": list(pictures)}:
-                    entries = [_entry(fields) for fields in pictures]
-                case _:
-                    raise UnseeError('it needs "version": 1 and "pictures", as scan --json writes')
-        except OSError as error:
-            raise UnseeError(f"cannot read the regions in {path}: {error.strerror}") from None
-        except (ValueError, RecursionError) as error:
-            raise UnseeError(f"cannot use the regions in {path}: {error}") from None
         self._path = path
         self._entries: dict[str, list[Entry]] = {}
-        for entry in entries:
+        for entry in entries(path):
             self._entries.setdefault(_identity(entry.file), []).append(entry)
 
     def of(self, name: str, size: tuple[int, int]) -> tuple[Region, ...]:
         """The regions of a picture. One that is not listed is refused, not passed as it is."""
-        entries = self._entries.get(_identity(name)) or self._beside_the_file(name)
-        if not entries:
+        listed = self._entries.get(_identity(name)) or self._beside_the_file(name)
+        if not listed:
             raise UnseeError(f"it is not listed in {self._path}; names there count from here")
-        for entry in entries:
+        for entry in listed:
             if entry.size not in (None, size):
                 raise UnseeError(
                     "it is {}×{}, but its regions are for {}×{}".format(*size, *entry.size or ())
                 )
-        return tuple(region for entry in entries for region in entry.regions)
+        return tuple(region for entry in listed for region in entry.regions)
 
     def _beside_the_file(self, name: str) -> list[Entry]:
         """For a run from another folder than the scan's, where the JSON was saved."""

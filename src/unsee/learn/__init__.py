@@ -1,0 +1,1 @@
+"""Training filters. It needs PyTorch."""

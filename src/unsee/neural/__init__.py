@@ -1,0 +1,1 @@
+"""PyTorch code that training and audits share."""

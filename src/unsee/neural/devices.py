@@ -1,0 +1,32 @@
+"""Where networks run, and their random numbers."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor
+
+from unsee.arrays import Array
+from unsee.errors import UnseeError
+
+
+def chosen(name: str | None) -> torch.device:
+    """Without a name, a CUDA GPU if there is one."""
+    if name not in (None, "cpu", "cuda"):
+        raise UnseeError(f"the device must be cpu or cuda, not {name!r}")
+    if name == "cuda" and not torch.cuda.is_available():
+        raise UnseeError("PyTorch finds no CUDA device here; leave the device out to use the CPU")
+    return torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """For making networks. The calling program's own random numbers go on as they were."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
+
+
+def tensor(pictures: Array, device: torch.device) -> Tensor:
+    """N×H×W×C uint8 as N×C×H×W, from -1 to 1. In memory the channels stay last, which is faster."""
+    return torch.from_numpy(pictures).to(device).permute(0, 3, 1, 2) / 127.5 - 1

@@ -1,0 +1,85 @@
+"""The training loop of every network but the autoencoder's."""
+
+import copy
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count
+
+import torch
+from torch import Tensor, nn
+
+from unsee.neural.optimiser import Optimiser
+
+_RATE = 0.03
+_WARM_UP = 20
+_CHECKS = 5
+_SOLVED = 0.004  # a loss at which more training would change no answer
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How one network is trained."""
+
+    device: torch.device
+    seed: int
+    report: Callable[[float], None]
+    """Told the share that is done."""
+    length: float = 1
+    """Multiplies the number of steps that suits the task."""
+    seconds: float = math.inf
+    """Ends the training sooner."""
+    width: int = 1
+
+
+def _shares(steps: int, seconds: float) -> Iterator[tuple[int, float]]:
+    started = time.monotonic()
+    for step in count():
+        share = step / steps
+        if step > _WARM_UP:  # however short the time, a network gets that far
+            share = max(share, (time.monotonic() - started) / seconds)
+        if share >= 1:
+            return
+        yield step, share
+
+
+def fit(
+    network: nn.Module,
+    losses: Iterator[Tensor],
+    steps: int,
+    effort: Effort,
+    error: Callable[[], float] | None = None,
+) -> None:
+    """Minimise the losses at a rate that falls to zero, and leave the network ready for use.
+
+    `error` is measured on pictures held out. The state in which it was least is the one kept.
+    """
+    network.to(effort.device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    optimiser, best, least = Optimiser(network), None, math.inf
+    checks, recent = 1, 1.0
+
+    def check() -> float:
+        nonlocal best, least
+        network.eval()
+        if error is not None and (value := error()) <= least:
+            best, least = copy.deepcopy(network.state_dict()), value
+        return least
+
+    for step, share in _shares(math.ceil(steps * effort.length), effort.seconds):
+        network.zero_grad()
+        loss = next(losses)
+        loss.backward()  # type: ignore[no-untyped-call]
+        optimiser.step(_RATE * min((step + 1) / _WARM_UP, 1) * (1 - share))
+        recent += (loss.item() - recent) / 20
+        effort.report(share)
+        if share >= checks / _CHECKS:
+            checks += 1
+            if check() == 0 and recent < _SOLVED:
+                break
+            network.train()
+    check()
+    if best is not None:
+        network.load_state_dict(best)
+    network.requires_grad_(False)
+    effort.report(1)

@@ -1,0 +1,49 @@
+"""Parts of networks that look for faint traces. Pictures are N×C×H×W, from -1 to 1."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+def convolution(given: int, made: int, *, stride: int = 1, dilation: int = 1) -> nn.Sequential:
+    """Cell i of the result is centred on cell i × stride."""
+    size = max(3, stride + 1)
+    filters = nn.Conv2d(given, made, size, stride, size // 2 * dilation, dilation, bias=False)
+    return nn.Sequential(filters, nn.BatchNorm2d(made), nn.ReLU(inplace=True))
+
+
+class Residual(nn.Module):
+    def __init__(self, channels: int, dilation: int = 1) -> None:
+        super().__init__()
+        self.change = convolution(channels, channels, dilation=dilation)
+
+    def forward(self, features: Tensor) -> Tensor:
+        changed: Tensor = features + self.change(features)
+        return changed
+
+
+class Traces(nn.Module):
+    """The colours, their fine detail, and its logarithm, in which smoothed parts stand out."""
+
+    CHANNELS = 8
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        smooth = functional.avg_pool2d(pictures, 3, 1, 1, count_include_pad=False)
+        detail = (pictures - smooth) * 4
+        grey = detail.mean(1, keepdim=True)
+        strengths = [grey.abs(), (detail - grey).abs().mean(1, keepdim=True)]
+        logarithms = [(strength + 0.01).log() / 2 + 1 for strength in strengths]
+        together = torch.cat([pictures, detail, *logarithms], 1)
+        return together.contiguous(memory_format=torch.channels_last)
+
+
+class Pooled(nn.Module):
+    """Each channel's maximum, and its means over a grid of `cells` by `cells`."""
+
+    def __init__(self, cells: int) -> None:
+        super().__init__()
+        self.cells = cells
+
+    def forward(self, features: Tensor) -> Tensor:
+        most = functional.adaptive_max_pool2d(features, 1).flatten(1)
+        return torch.cat([most, functional.adaptive_avg_pool2d(features, self.cells).flatten(1)], 1)

@@ -1,0 +1,49 @@
+"""Where the secrets are: JSON Lines of one picture each, or what `unsee scan --json` writes."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from unsee.arrays import Array
+from unsee.errors import UnseeError
+from unsee.filters.regions import corners
+from unsee.media import saved_regions
+from unsee.sets.picture_set import Contents
+
+Boxes = dict[int, list[Array]]
+"""For a picture's place in the set, its secrets' outlines in whole pixels, the largest first."""
+
+
+def bounds(outline: Array, size: tuple[int, int]) -> tuple[int, int, int, int]:
+    """Left, top, right and bottom within a picture of that width and height, as for slicing."""
+    (left, top), (right, bottom) = np.clip([outline.min(0), outline.max(0) + 1], 0, size).tolist()
+    return left, top, right, bottom
+
+
+def _area(outline: Array, size: tuple[int, int]) -> int:
+    left, top, right, bottom = bounds(outline, size)
+    return (right - left) * (bottom - top)
+
+
+def read(path: Path, contents: Contents) -> Boxes:
+    """A name may count from the file, from the current folder, or be as the set has it."""
+    places = {os.path.realpath(row.path): place for place, row in enumerate(contents.rows)}
+    named = {row.name: place for place, row in enumerate(contents.rows)}
+    boxes: Boxes = {}
+    for entry in saved_regions.entries(path, may_be_lines=True):
+        name = entry.file.replace("\\", "/").replace("\0", "")
+        tried = (places.get(os.path.realpath(folder / name)) for folder in (path.parent, Path()))
+        place = next((place for place in tried if place is not None), named.get(name))
+        if place is None:
+            continue
+        width, height = size = tuple(contents.sizes[place].tolist())
+        outlines = [corners(region) for region in entry.regions if region.frame == 0]
+        if entry.size not in (None, size) or not all(_area(o, size) for o in outlines):
+            raise UnseeError(f"the boxes in {path} do not fit {name}, which is {width}×{height}")
+        if outlines:
+            together = boxes.get(place, []) + outlines
+            boxes[place] = sorted(together, key=lambda outline: -_area(outline, size))
+    if not boxes:
+        raise UnseeError(f"{path} has no box for any picture of the set; names count from the file")
+    return boxes

@@ -1,0 +1,154 @@
+"""Labelled pictures, checked, grouped and split. Their pixels stay in their files."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from unsee.arrays import Array
+from unsee.cores import mapped
+from unsee.errors import UnseeError
+from unsee.media import files, formats
+from unsee.media.picture import Picture
+from unsee.progress import Progress, counting, silent
+from unsee.sets import rows, splits, table, tells, twins
+from unsee.sets.rows import Listing, Row, Side
+
+TEST_SHARE = 0.3
+_SURVEY = np.dtype(
+    [("digest", "S16"), ("size", np.int32, 2), ("format", "S8"), ("sketch", np.uint8, twins.CELLS)]
+)
+_Path = str | os.PathLike[str]
+
+
+def opened(path: str | Path) -> tuple[bytes, Picture]:
+    try:
+        data = files.read(Path(path))
+        return data, formats.read(data)
+    except OSError as error:
+        raise UnseeError(f"cannot read {path}: {error.strerror}") from None
+    except UnseeError as error:
+        raise UnseeError(f"cannot use {path}: {error}") from None
+
+
+def _surveyed(row: Row) -> tuple[bytes, tuple[int, int], str, Array]:
+    _, picture = opened(row.path)
+    canvas = picture.frames[0].canvas
+    rgb = canvas.rgb()
+    digest = hashlib.sha256(str(rgb.shape).encode() + rgb.data).digest()
+    return digest[:16], canvas.size, picture.format, twins.sketch(rgb)
+
+
+class Contents:
+    """The pictures lie in the order of a hash of their pixels, which says nothing of a label."""
+
+    def __init__(self, listing: Listing, progress: Progress) -> None:
+        self.classes, self.knows_private = listing.classes, listing.knows_private
+        self.useful_column, self.warnings = listing.useful, list(listing.warnings)
+        count = len(listing.rows)
+        surveys = counting(mapped(_surveyed, listing.rows), count, "Reading pictures", progress)
+        survey = np.fromiter(surveys, _SURVEY, count)
+        order = np.argsort(survey["digest"], kind="stable")
+        survey = survey[order]
+        self.rows = [listing.rows[place] for place in order]
+        self.digests, self.sizes, self.formats = (
+            survey[key].copy() for key in ("digest", "size", "format")
+        )
+        self.labels, self.useful = self._column(lambda r: r.label), self._column(lambda r: r.useful)
+        self.groups = self._grouped(survey["sketch"])
+        self.sides = self._split()
+        self.warnings += tells.warnings(self.sizes, self.formats, self.labels)
+
+    def _column(self, cell: Callable[[Row], int | None]) -> Array:
+        return np.array([cell(row) for row in self.rows], int)
+
+    def _grouped(self, sketches: Array) -> Array:
+        count, copies, alike = len(self.rows), twins.sharing(self.digests), twins.alike(sketches)
+        for one, other in copies[self.labels[copies[:, 0]] != self.labels[copies[:, 1]]][:1]:
+            names = f"{self.rows[one].name} and {self.rows[other].name}"
+            self.warnings.append(f"Some pictures are in both classes, such as {names}.")
+        if np.bincount(twins.groups(count, alike)).max() > max(count / 2, 2):
+            alike = alike[:0]
+            self.warnings.append(
+                "Most pictures share a background, so stamped copies could not be found by their"
+                " looks. Give such copies one name in the two folders, or one value under --group."
+            )
+        numbers: dict[str | int, int] = {}
+        named = [numbers.setdefault(r.group or place, place) for place, r in enumerate(self.rows)]
+        return twins.groups(count, copies, alike, twins.sharing(np.array(named)))
+
+    def _split(self) -> Array:
+        """Each picture's side, or -1 if it is left out."""
+        if self.rows[0].side is None:
+            is_test = splits.held_out(self.groups, self.labels, TEST_SHARE)
+            return np.where(is_test, Side.TEST, Side.TRAIN)
+        sides = self._column(lambda row: row.side)
+        [behind] = np.nonzero(splits.straddling(self.groups, sides))
+        if len(behind):
+            self.warnings.append(
+                "Pictures were left out of training because a copy, or one of their group, is in"
+                f" a later split: {len(behind)}, such as {self.rows[behind[0]].name}."
+            )
+        sides[behind] = -1
+        return sides
+
+    def on(self, side: Side) -> Array:
+        return np.flatnonzero(self.sides == side)
+
+    def check_enough(self, places: Array, least: int, purpose: str) -> None:
+        for label, count in enumerate(np.bincount(self.labels[places], minlength=2)):
+            if count < least:
+                raise UnseeError(
+                    f"too few pictures {purpose}: the class {self.classes[label]!r} has {count}"
+                    f" there, of {np.sum(self.labels == label)} in all, and needs {least}."
+                    f" Copies, and pictures of one group, stay on one side of the split."
+                    f" {' '.join(self.warnings)}".strip()
+                )
+
+    def rgb(self, place: int) -> Array:
+        return opened(self.rows[place].path)[1].frames[0].canvas.rgb()
+
+
+class PictureSet:
+    """Pictures with and without a secret. Making one reads every picture once, to check it."""
+
+    def __init__(self, _contents: Contents) -> None:
+        self._contents = _contents
+
+    @classmethod
+    def from_folders(
+        cls, *, private: _Path, public: _Path, progress: Progress = silent
+    ) -> "PictureSet":
+        """Every picture in the two folders, and in the folders inside them."""
+        return cls(Contents(rows.from_folders(Path(private), Path(public)), progress))
+
+    @classmethod
+    def from_table(
+        cls,
+        path: _Path,
+        *,
+        secret: str,
+        useful: str | None = None,
+        group: str | None = None,
+        progress: Progress = silent,
+    ) -> "PictureSet":
+        """The pictures in a CSV file's `file` column. A `split` column is honoured.
+
+        Args:
+            path: The table. Its file names count from its own folder.
+            secret: The column with the secret's two values.
+            useful: A column that an app should still be able to predict.
+            group: A column, such as a person, whose pictures stay on one side of the split.
+            progress: Called with what is being done, and the share of it that is done.
+        """
+        return cls(Contents(table.read(Path(path), secret, useful, group), progress))
+
+    def __len__(self) -> int:
+        return len(self._contents.rows)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What could make a result misleading. A report repeats them."""
+        return tuple(self._contents.warnings)

@@ -1,0 +1,82 @@
+"""What is known of each picture before it is opened, and the list that two folders give."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from pathlib import Path
+
+from unsee.errors import UnseeError
+from unsee.media import formats, jobs
+
+
+class Side(IntEnum):
+    """A side of the split. Pictures that must stay together go to the latest that has one."""
+
+    TRAIN = 0
+    ATTACK = 1
+    VALIDATION = 2
+    TEST = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    path: str
+    name: str
+    """As the table has it, or the folder's name and the path in it."""
+    label: int
+    """1 is private."""
+    useful: int = 0
+    group: str = ""
+    side: Side | None = None
+
+
+@dataclass(frozen=True)
+class Listing:
+    rows: list[Row]
+    classes: tuple[str, str] = ("public", "private")
+    knows_private: bool = True
+    """False for values such as "day" and "night", which are then in the order of the alphabet."""
+    useful: str | None = None
+    """The column's name."""
+    warnings: list[str] = field(default_factory=list)
+
+
+def _pictures(folder: Path, what: str, skipped: list[str]) -> list[Path]:
+    if not folder.is_dir():
+        raise UnseeError(f"the {what} folder {folder} does not exist, or is no folder")
+    found = []
+    for job in jobs.for_scan([str(folder.absolute())]):
+        path = (job.source or Path()).relative_to(folder.absolute())
+        if job.problem:
+            raise UnseeError(f"{folder / path}: {job.problem}")
+        if any(part.startswith(".") for part in path.parts):  # thumbnails and attributes
+            continue
+        if job.skip or not formats.is_named_as_picture(path):
+            skipped.append(str(folder / path))
+        else:
+            found.append(path)
+    if not found:
+        raise UnseeError(f"the {what} class is empty: there is no picture in {folder}")
+    return found
+
+
+def from_folders(private: Path, public: Path) -> Listing:
+    """Files of one name in both are kept together, since one is often made from the other."""
+    one, other = private.resolve(), public.resolve()
+    if one.is_relative_to(other) or other.is_relative_to(one):
+        raise UnseeError("the private and public folders are the same, or one is inside the other")
+    skipped: list[str] = []
+    rows = [
+        Row(
+            str(folder / path),
+            (folder.resolve().name / path).as_posix(),
+            label,
+            group=path.with_suffix("").as_posix(),
+        )
+        for label, what, folder in ((1, "private", private), (0, "public", public))
+        for path in _pictures(folder, what, skipped)
+    ]
+    left = [
+        f"Files that are not pictures were left out: {len(skipped)}, such as {name}."
+        for name in skipped[:1]
+    ]
+    return Listing(rows, warnings=left)

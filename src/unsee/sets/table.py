@@ -1,0 +1,146 @@
+"""A label table, as people and spreadsheets save one."""
+
+import csv
+import io
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import charset_normalizer
+
+from unsee.errors import UnseeError
+from unsee.sets.rows import Listing, Row, Side
+
+MOST_BYTES = 2**28
+MOST_USEFUL_CLASSES = 100
+_SEPARATORS = ",;\t|"
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_MEANINGS = {
+    **dict.fromkeys(("1", "yes", "y", "true", "t", "private"), "1"),
+    **dict.fromkeys(("0", "-1", "no", "n", "false", "f", "public"), "0"),
+}
+_SIDES = {
+    **dict.fromkeys(("train", "training", "fit"), Side.TRAIN),
+    "attack": Side.ATTACK,
+    **dict.fromkeys(("val", "valid", "validation", "dev"), Side.VALIDATION),
+    **dict.fromkeys(("test", "testing"), Side.TEST),
+}
+
+_Lines = list[tuple[int, list[str]]]
+"""Each row's line in the file, and its cells."""
+
+
+def _word(cell: str) -> str:
+    """The same for "Yes" and "yes ", and for "1", "1.0" and "1,00"."""
+    return re.sub(r"^\+?(-?\d+)([.,]0*)?$", r"\1", " ".join(cell.split()).casefold())
+
+
+def _text(path: Path) -> str:
+    if path.suffix.lower() in _WORKBOOKS:
+        raise UnseeError("it is a workbook; save its sheet as CSV")
+    if path.stat().st_size > MOST_BYTES:
+        raise UnseeError(f"it is over the limit of {MOST_BYTES // 2**20} MiB")
+    text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise UnseeError("it is not text; save it as CSV in UTF-8")
+    return str(text)
+
+
+def _from_header(text: str, separator: str) -> _Lines:
+    """The header and the rows under it. The header is the first line that has a `file` cell."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    lines: _Lines = []
+    for cells in reader:
+        cells = [cell.strip() for cell in cells]
+        if any(cells) and (lines or (len(cells) > 1 and "file" in map(_word, cells))):
+            lines.append((reader.line_num, cells))
+    return lines
+
+
+def _lines(text: str) -> _Lines:
+    for separator in _SEPARATORS:
+        if lines := _from_header(text, separator):
+            return lines
+    raise UnseeError('no row has a column "file", with the labels in other columns beside it')
+
+
+class _Table:
+    def __init__(self, text: str) -> None:
+        (_, self.header), *rows = _lines(text)
+        self.names = [_word(name) for name in self.header]
+        # Tables that were joined repeat their header.
+        self.rows = [row for row in rows if row[1] != self.header]
+        for line, cells in self.rows:
+            if any(cells[len(self.header) :]):
+                raise UnseeError(f"line {line} has more cells than the header; is a quote missing?")
+
+    def column(self, name: str, *, may_be_empty: bool = False) -> list[str]:
+        if (count := self.names.count(_word(name))) != 1:
+            names = ", ".join(filter(None, self.header))
+            found = f"{count} columns" if count else "no column"
+            raise UnseeError(f"it has {found} {name!r}; its columns are: {names}")
+        place = self.names.index(_word(name))
+        values = ["".join(cells[place : place + 1]) for _, cells in self.rows]
+        if not may_be_empty and "" in values:
+            raise UnseeError(f"line {self.rows[values.index('')][0]} has no value for {name!r}")
+        return values
+
+    def classes(self, name: str) -> tuple[list[str], list[int]]:
+        """A column's different values, and each row's place among them."""
+        words = [_word(cell) for cell in self.column(name)]
+        distinct = set(words)
+        # -1 is "no" beside 1, as in CelebA, but beside 0 it is a third value.
+        if distinct <= _MEANINGS.keys() and not distinct >= {"0", "-1"}:
+            words = [_MEANINGS[word] for word in words]
+        places = {value: place for place, value in enumerate(sorted(set(words)))}
+        if len(places) < 2:
+            only = self.column(name)[0]
+            raise UnseeError(f"a class is empty: {name!r} is {only!r} in every row")
+        return list(places), [places[word] for word in words]
+
+    def sides(self) -> list[Side | None]:
+        if "split" not in self.names or not any(self.column("split", may_be_empty=True)):
+            return [None] * len(self.rows)
+        cells = self.column("split")
+        for (line, _), cell in zip(self.rows, cells, strict=True):
+            if _word(cell) not in _SIDES:
+                known = ", ".join(_SIDES)
+                raise UnseeError(f"line {line} has the split {cell!r}; the splits are: {known}")
+        return [_SIDES[_word(cell)] for cell in cells]
+
+
+def _some(values: Iterable[str]) -> str:
+    return ", ".join(map(repr, list(values)[:6]))
+
+
+def _listing(path: Path, secret: str, useful: str | None, group: str | None) -> Listing:
+    table = _Table(_text(path))
+    if not (count := len(table.rows)):
+        raise UnseeError("it has no rows under its header")
+    values, labels = table.classes(secret)
+    if len(values) > 2:
+        raise UnseeError(f"{secret!r} must have two values, and has {len(values)}: {_some(values)}")
+    tasks, answers = ([], [0] * count) if useful is None else table.classes(useful)
+    if len(tasks) > MOST_USEFUL_CLASSES:
+        raise UnseeError(f"{useful!r} has {len(tasks)} values; the limit is {MOST_USEFUL_CLASSES}")
+    groups = [""] * count if group is None else table.column(group, may_be_empty=True)
+    names = [name.replace("\\", "/") for name in table.column("file")]
+    columns = zip(table.rows, names, labels, answers, groups, table.sides(), strict=True)
+    rows = []
+    for (line, _), name, label, answer, member, side in columns:
+        if not os.path.isfile(file := str(path.parent / name)):  # noqa: PTH113 (never raises)
+            raise UnseeError(f"line {line}: there is no file {file}; names count from the table")
+        rows.append(Row(file, name, label, answer, _word(member), side))
+    if values == ["0", "1"]:
+        return Listing(rows, useful=useful)
+    return Listing(rows, (values[0], values[1]), knows_private=False, useful=useful)
+
+
+def read(path: Path, secret: str, useful: str | None, group: str | None) -> Listing:
+    try:
+        return _listing(path, secret, useful, group)
+    except OSError as error:
+        raise UnseeError(f"cannot read the table {path}: {error.strerror}") from None
+    except (UnseeError, csv.Error) as error:
+        raise UnseeError(f"cannot use the table {path}: {error}") from None
