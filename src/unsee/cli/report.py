@@ -80,5 +80,10 @@ def caution(outcomes: Sequence[Outcome]) -> str:
     return _LIMITS
 
 
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print(printable(f"Warning: {warning}"), file=sys.stderr)
+
+
 def close(*lines: str) -> None:
     print("", *map(printable, lines), sep="\n", file=sys.stderr)

@@ -1,1 +1,1 @@
-"""Training filters. It needs PyTorch."""
+"""Training filters. All but `settings` needs PyTorch."""

@@ -1,0 +1,97 @@
+"""The arguments that name labelled pictures, and the others that `train` and `audit` share."""
+
+import math
+import os
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from unsee.errors import UnseeError
+from unsee.media import files, formats
+from unsee.progress import Progress
+
+if TYPE_CHECKING:
+    from unsee.sets.picture_set import PictureSet
+
+
+def _minutes(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise ArgumentTypeError(f"must be above 0, not {text}")
+    return float(text)
+
+
+def declare(parser: ArgumentParser, *, minutes: str) -> None:
+    data = parser.add_argument_group("the pictures", "Give two folders, or a table and a column.")
+    data.add_argument("--private", type=Path, metavar="DIR", help="pictures with the secret")
+    data.add_argument("--public", type=Path, metavar="DIR", help="pictures without it")
+    data.add_argument(
+        "--labels",
+        type=Path,
+        metavar="FILE.csv",
+        help="a table with a `file` column, and perhaps `split`",
+    )
+    data.add_argument("--secret", metavar="COLUMN", help="the column with the secret's two values")
+    data.add_argument("--useful", metavar="COLUMN", help="a column that should stay predictable")
+    data.add_argument(
+        "--group", metavar="COLUMN", help="a person or clip, to keep on one side of the split"
+    )
+    parser.add_argument("--minutes", type=_minutes, metavar="M", help=minutes)
+    parser.add_argument("--seed", type=int, metavar="N", help="for the random numbers (default: 0)")
+    parser.add_argument(
+        "--device", type=str.lower, choices=("cpu", "cuda"), help="default: cuda if there is one"
+    )
+
+
+@dataclass(frozen=True)
+class Data:
+    private: Path | None
+    public: Path | None
+    labels: Path | None
+    secret: str | None
+    useful: str | None
+    group: str | None
+
+    @classmethod
+    def taken_from(cls, arguments: dict[str, Any]) -> "Data":
+        data = cls(*(arguments.pop(name) for name in cls.__dataclass_fields__))
+        given = {name for name, value in vars(data).items() if value is not None}
+        if given != {"private", "public"} and given - {"useful", "group"} != {"labels", "secret"}:
+            raise UnseeError(
+                "give --private DIR and --public DIR, or else --labels FILE.csv and --secret"
+                " COLUMN; --useful and --group name columns, so they go with the table"
+            )
+        return data
+
+    def read(self, progress: Progress) -> "PictureSet":
+        from unsee.sets.picture_set import PictureSet
+
+        if self.private and self.public:
+            return PictureSet.from_folders(
+                private=self.private, public=self.public, progress=progress
+            )
+        return PictureSet.from_table(
+            self.labels or "",
+            secret=self.secret or "",
+            useful=self.useful,
+            group=self.group,
+            progress=progress,
+        )
+
+
+def check_outputs(
+    outputs: Iterable[Path | None], inputs: Iterable[Path | None], *, overwrite: bool
+) -> None:
+    """Refuse now what would otherwise be refused after a long run."""
+    taken = {os.path.realpath(path) for path in inputs if path}
+    for path in filter(None, outputs):
+        if os.path.realpath(path) in taken or formats.is_named_as_picture(path):
+            raise UnseeError(
+                f"the output {path} has the name of an input, a picture or another output"
+            )
+        taken.add(os.path.realpath(path))
+        files.check_free(path, overwrite=overwrite)
+        folder = next(folder for folder in path.absolute().parents if folder.exists())
+        if not folder.is_dir() or not os.access(folder, os.W_OK):
+            raise UnseeError(f"the output {path} cannot be written in {folder}")

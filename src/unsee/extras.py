@@ -1,0 +1,12 @@
+"""Naming the command that installs what is missing."""
+
+from importlib.util import find_spec
+
+from unsee.errors import UnseeError
+
+_TRAIN = ("torch", "onnx", "scipy", "sklearn", "matplotlib", "jinja2", "charset_normalizer")
+
+
+def check_train(purpose: str) -> None:
+    if missing := [name for name in _TRAIN if find_spec(name) is None]:
+        raise UnseeError(f"{purpose} needs {', '.join(missing)}: pip install 'unsee[train]'")
