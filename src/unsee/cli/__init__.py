@@ -13,9 +13,9 @@ from argparse import ArgumentParser
 import cv2
 
 import unsee
-from unsee.cli import demo, hide, report, scan, train
+from unsee.cli import audit, demo, hide, report, scan, train
 
-_COMMANDS = {"hide": hide, "scan": scan, "train": train, "demo": demo}
+_COMMANDS = {"hide": hide, "scan": scan, "train": train, "audit": audit, "demo": demo}
 _INTERRUPTED = 130
 
 

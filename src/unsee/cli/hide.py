@@ -47,7 +47,7 @@ def declare(parser: ArgumentParser) -> None:
         metavar="OUT",
         help="a file, a folder, or - for a pipe (default: photo.unsee.jpg, trip.unsee/)",
     )
-    parser.add_argument("--fill", help="inpaint (the default), mosaic, or a colour as '#rrggbb'")
+    options.add_fill(parser)
     parser.add_argument(
         "--regions", type=Path, metavar="FILE", help="cover exactly these regions, from scan --json"
     )

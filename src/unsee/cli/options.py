@@ -30,6 +30,10 @@ def add_filters(parser: _ActionsContainer) -> None:
     )
 
 
+def add_fill(parser: _ActionsContainer) -> None:
+    parser.add_argument("--fill", help="inpaint (the default), mosaic, or a colour as '#rrggbb'")
+
+
 def add_overwrite(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--overwrite", action="store_true", help="replace outputs that exist; never an input"

@@ -41,6 +41,10 @@ def by_name(path: PurePath) -> str | None:
     return next((name for name, f in _FORMATS.items() if path.suffix.lower() in f.suffixes), None)
 
 
+def suffix(name: str) -> str:
+    return _FORMATS[name].suffixes[0]
+
+
 def is_named_as_picture(path: PurePath) -> bool:
     """Whether a person would expect this file to be examined, even if it cannot be."""
     return by_name(path) is not None or path.suffix.lower() in _UNSUPPORTED

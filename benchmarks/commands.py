@@ -1,0 +1,32 @@
+"""Running `unsee train` and `unsee audit` as a user does, and keeping what they found."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+
+def words(*arguments: object) -> list[str]:
+    return [sys.executable, "-m", "unsee", *map(str, arguments)]
+
+
+def table(folder: Path) -> list[object]:
+    """The arguments that name a set of `stamped`."""
+    return ["--labels", folder / "labels.csv", "--secret", "code"]
+
+
+def audited(saved: Path, *arguments: object) -> dict[str, Any]:
+    """The JSON of an audit. It is saved beside its report, and not run again."""
+    if not saved.exists():
+        command = words(
+            "audit", *arguments, "--json", "-o", saved.with_suffix(".html"), "--overwrite"
+        )
+        saved.write_bytes(subprocess.check_output(command))
+    return json.loads(saved.read_bytes())
+
+
+def accuracies(result: dict[str, Any]) -> tuple[float, float]:
+    """The weak attacker's, and the best of the strong ones'."""
+    found = {row["attacker"]: row["accuracy"] for row in result["presence"]}
+    return found.pop("weak"), max(found.values())

@@ -1,0 +1,36 @@
+"""Sharing the time between the networks that an audit trains."""
+
+import math
+import time
+from functools import partial
+
+import torch
+
+from unsee.neural.fitting import Effort
+from unsee.progress import Progress
+
+_KEPT_BACK = 0.15  # of each share, for checking and scoring the network
+
+
+class Budget:
+    """Without a deadline, each network gets the steps that suit its task, and results repeat."""
+
+    def __init__(
+        self, deadline: float, seed: int, device: torch.device, progress: Progress
+    ) -> None:
+        self.deadline, self.seed, self.device, self.progress = deadline, seed, device, progress
+        self.planned = 0.0
+        """The lengths of the trainings to come, in sum."""
+        self._given = 0
+
+    @property
+    def seconds_left(self) -> float:
+        return max(self.deadline - time.monotonic(), 1e-3)
+
+    def effort(self, task: str, length: float = 1, width: int = 1) -> Effort:
+        share = length / max(self.planned, length) * (1 - _KEPT_BACK)
+        self.planned, self._given = max(self.planned - length, 0), self._given + 1
+        self.progress(task, 0)
+        seconds = self.seconds_left * share if self.deadline < math.inf else math.inf
+        report = partial(self.progress, task)
+        return Effort(self.device, self.seed * 1000 + self._given, report, length, seconds, width)

@@ -1,0 +1,114 @@
+"""One pass over the originals and their outputs, which keeps what the attacks will need."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from unsee.arrays import Array
+from unsee.audit import codes, distortion, features, templates
+from unsee.audit.codes import Sighting
+from unsee.audit.distortion import Distortion
+from unsee.audit.sample import Sample
+from unsee.audit.subjects import Given, Release, Subject, pixels
+from unsee.cores import mapped
+from unsee.progress import Progress, counting
+from unsee.sets.store import Store
+
+
+@dataclass(frozen=True)
+class Material:
+    """What an attacker is shown, for each place in the sample."""
+
+    pictures: Store
+    features: Store
+
+
+@dataclass(frozen=True, slots=True)
+class Checks:
+    """Of one test picture, at its full size."""
+
+    distortion: Distortion
+    missed: tuple[bool, ...]
+    is_template_found: bool
+
+
+@dataclass(frozen=True)
+class _Examined:
+    pictures: list[Array]
+    features: list[Array]
+    was_resized: bool
+    sightings: list[Sighting]
+    checks: Checks | None
+
+
+def resized(rgb: Array, width: int, height: int) -> Array:
+    smaller = width * height < rgb.shape[0] * rgb.shape[1]
+    return cv2.resize(
+        rgb, (width, height), interpolation=cv2.INTER_AREA if smaller else cv2.INTER_CUBIC
+    )
+
+
+def _working(rgb: Array, size: int) -> Array:
+    height, width = rgb.shape[:2]
+    scale = min(size / max(height, width), 1)
+    return resized(rgb, max(round(width * scale), 1), max(round(height * scale), 1))
+
+
+class Evidence:
+    def __init__(self, sample: Sample, size: int, stack: ExitStack) -> None:
+        self._sample, self._size, self._test = sample, size, set(sample.test.tolist())
+        self.originals, self.outputs = (
+            Material(stack.enter_context(Store()), stack.enter_context(Store(np.float32)))
+            for _ in range(2)
+        )
+        self.codes = codes.Collection(stack)
+        self.checks: dict[int, Checks] = {}
+        self.warnings: list[str] = []
+
+    def _examined(self, numbered: tuple[int, Release]) -> _Examined:
+        place, release = numbered
+        original = pixels(Path(self._sample.rows[place].path).read_bytes())
+        output = resized(release.rgb, *original.shape[1::-1])
+        outlines, is_test = self._sample.boxes.get(place, []), place in self._test
+        checks = None
+        if is_test:
+            checks = Checks(
+                distortion.between(original, output),
+                tuple(distortion.is_missed(original, output, outline) for outline in outlines),
+                bool(outlines) and templates.is_found(original, output, outlines[0]),
+            )
+        has_secret = self._sample.has_secret[place]
+        return _Examined(
+            [_working(picture, self._size) for picture in (original, output)],
+            # Without the original's file, the control can pass only by seeing the pixels.
+            [features.of(original), features.of(release.rgb, release.file)],
+            release.rgb.shape != original.shape,
+            codes.sighted(original, output, outlines, is_test=is_test) if has_secret else [],
+            checks,
+        )
+
+    def _givens(self) -> Iterator[Given]:
+        return (Given(Path(row.path).read_bytes(), row.name) for row in self._sample.rows)
+
+    def gather(self, subject: Subject, progress: Progress) -> None:
+        examined = mapped(self._examined, enumerate(subject.release(self._givens())))
+        count, of_other_size = len(self._sample.rows), 0
+        for place, one in enumerate(counting(examined, count, "Filtering", progress)):
+            for index, material in enumerate((self.originals, self.outputs)):
+                material.pictures.append(one.pictures[index])
+                material.features.append(one.features[index])
+            of_other_size += one.was_resized
+            self.codes.add(place, one.sightings, is_test=place in self._test)
+            if one.checks:
+                self.checks[place] = one.checks
+        if of_other_size:
+            self.warnings.append(f"Outputs were scaled to their originals' size: {of_other_size}.")
+        if (longest := int(self._sample.sizes.max())) > self._size:
+            self.warnings.append(
+                f"The networks saw pictures of up to {longest} pixels a side shrunk to {self._size}"
+                " (--size), and may have missed finer traces."
+            )

@@ -1,0 +1,97 @@
+"""The scores and the few pictures that a report keeps once the audit's stores are gone."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import torch
+from torch import nn
+
+from unsee.arrays import Array
+from unsee.audit.bounds import Tally
+from unsee.audit.evidence import Evidence
+from unsee.audit.presence import Attempt
+from unsee.audit.sample import Sample
+from unsee.neural import devices
+
+_COUNT = 6
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    name: str
+    label: int
+    score: float
+    original: Array
+    output: Array
+    attention: Array
+    """H×W, from 0 to 1."""
+    betrays: str
+    """Why the output is as good as an original, or nothing."""
+
+
+@dataclass(frozen=True)
+class Exhibits:
+    """`names`, `labels` and each of `scores` have one entry for each test picture."""
+
+    names: list[str]
+    labels: Array
+    scores: dict[str, Array]
+    ranker: str
+    """The attacker whose scores the exhibits have."""
+    looker: str
+    """The one whose attention they have."""
+    examples: list[Exhibit]
+    worst: list[Exhibit]
+
+
+def _attention(network: nn.Module, batch: Array, shape: tuple[int, ...]) -> Array:
+    """How much the score moves with each part of the picture, too coarse to show its content."""
+    given = devices.tensor(batch, next(network.parameters()).device).requires_grad_()
+    [slope] = torch.autograd.grad(network(given).diff().sum(), given)
+    steepness = slope[0, :, : shape[0], : shape[1]].abs().sum(0).cpu().numpy()
+    smooth: Array = cv2.GaussianBlur(steepness, (0, 0), max(shape) / 24)
+    return smooth / np.float32(smooth.max() + 1e-20)
+
+
+def chosen(
+    sample: Sample, evidence: Evidence, attempts: dict[str, Attempt], read: set[int]
+) -> Exhibits:
+    labels = sample.labels[sample.test]
+    ranked = sorted(attempts, key=lambda name: -Tally.of(attempts[name].test > 0, labels).accuracy)
+    scorers = {name: attempts[name].scorer for name in ranked}
+    looker, network = next((name, s.network) for name, s in scorers.items() if s and s.network)
+    scores = attempts[ranked[0]].test
+
+    def exhibit(index: int) -> Exhibit:
+        place = int(sample.test[index])
+        checks, output = evidence.checks[place], evidence.outputs.pictures[place]
+        reasons = {
+            "its code can be read": place in read,
+            "its secret was missed": any(checks.missed),
+            "it looks like its original": checks.distortion.looks_the_same,
+        }
+        return Exhibit(
+            sample.rows[place].name,
+            int(labels[index]),
+            float(scores[index]),
+            evidence.originals.pictures[place],
+            output,
+            _attention(network, evidence.outputs.pictures.batch([place]), output.shape[:2]),
+            next((reason for reason, holds in reasons.items() if holds), ""),
+        )
+
+    def harm(index: int) -> tuple[bool, bool, float]:
+        place = int(sample.test[index])
+        return place in read, any(evidence.checks[place].missed), scores[index]
+
+    ones, zeros = (np.flatnonzero(labels == label).tolist() for label in (1, 0))
+    return Exhibits(
+        [sample.rows[place].name for place in sample.test],
+        labels,
+        {name: attempt.test for name, attempt in attempts.items()},
+        ranked[0],
+        looker,
+        [exhibit(index) for index in ones[:_COUNT] + zeros[:_COUNT]],
+        [exhibit(index) for index in sorted(ones, key=harm, reverse=True)[:_COUNT]],
+    )

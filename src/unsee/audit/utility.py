@@ -1,0 +1,52 @@
+"""What the filter costs: distortion, and accuracy at a useful task."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from torch import nn
+
+from unsee.audit.budget import Budget
+from unsee.audit.evidence import Evidence
+from unsee.audit.findings import Task, Utility
+from unsee.audit.sample import Sample
+from unsee.neural import architectures, classifiers
+from unsee.sets.store import Store
+
+_LENGTH = 1.5
+PLANNED = 2 * _LENGTH
+
+
+def _task(column: str, sample: Sample, evidence: Evidence, budget: Budget) -> Task:
+    # A picture's stamped copy teaches nothing new about the task, so they need not come together.
+    lesson = replace(sample.lesson, labels=sample.useful, groups=np.arange(len(sample.useful)))
+    originals, outputs, truth = (
+        evidence.originals.pictures,
+        evidence.outputs.pictures,
+        sample.useful[sample.test],
+    )
+
+    def trained(pictures: Store, what: str) -> nn.Module:
+        effort = budget.effort(f"Learning the useful task from the {what}", _LENGTH)
+        return classifiers.trained(architectures.resnet, pictures, lesson, effort, is_moved=True)
+
+    def accuracy(network: nn.Module, pictures: Store) -> float:
+        is_right = classifiers.logits(network, pictures, sample.test).argmax(1) == truth
+        return float(np.mean([is_right[truth == value].mean() for value in np.unique(truth)]))
+
+    original, retrained = trained(originals, "originals"), trained(outputs, "outputs")
+    return Task(
+        column,
+        accuracy(original, originals),
+        accuracy(original, outputs),
+        accuracy(retrained, outputs),
+    )
+
+
+def measured(column: str | None, sample: Sample, evidence: Evidence, budget: Budget) -> Utility:
+    rows = [
+        (d.l1, d.mse, d.ssim, d.changed) for d in (c.distortion for c in evidence.checks.values())
+    ]
+    l1, mse, ssim, changed = np.mean(rows, 0).tolist()
+    task = None if column is None else _task(column, sample, evidence, budget)
+    return Utility(l1, mse, -10 * math.log10(mse) if mse else None, ssim, changed, task)

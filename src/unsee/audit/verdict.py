@@ -1,0 +1,139 @@
+"""From the measurements to a verdict, and to plain words."""
+
+from dataclasses import dataclass
+
+from unsee.audit.bounds import Tally
+from unsee.audit.findings import Accuracy, Findings, Verdict
+
+_LEAST_CONTROL = 0.6
+_LOOSEST_LIMIT = 0.7  # a test that cannot rule out even this much decides nothing
+CAUTION = (
+    "An audit can prove a leak, but not privacy: passing means only that these attackers failed,"
+    " on these pictures."
+)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    doubts: list[str]
+    """Why it is inconclusive."""
+    passed: bool | None
+    """None without a gate."""
+    summary: list[str]
+
+
+def _with_limits(result: Accuracy) -> str:
+    return f"{result.accuracy:.1%} of the time ({result.lower:.1%} to {result.upper:.1%})"
+
+
+def _leaks(findings: Findings) -> bool:
+    is_read = findings.content is not None and findings.content.most.hits > 0
+    return is_read or any(result.lower > 0.5 for result in findings.gated)
+
+
+def _failed_controls(findings: Findings, gate: float | None) -> list[str]:
+    doubts, unfiltered = [], findings.controls.unfiltered
+    control = max(unfiltered, key=lambda result: result.accuracy)
+    is_sure = control.lower > 0.5 and control.accuracy >= _LEAST_CONTROL
+    if not is_sure or (gate is not None and max(r.upper for r in unfiltered) < gate):
+        doubts.append(
+            f"On unfiltered pictures the best attacker is right only {_with_limits(control)}, so"
+            " failing on filtered ones would show nothing. Give more pictures, or more --minutes."
+        )
+    doubts += [
+        f"With shuffled labels, {result.attacker} is still right {_with_limits(result)}. Something"
+        " other than the pictures tells it the answer."
+        for result in findings.controls.shuffled
+        if result.lower > 0.5
+    ]
+    return doubts + [
+        f"The attacker {result.attacker} is right only {_with_limits(result)}, which is"
+        " significantly below chance. Its answers, reversed, would beat a coin; related pictures"
+        " on both sides of the split are the usual cause."
+        for result in findings.gated
+        if result.upper < 0.5
+    ]
+
+
+def _too_small(findings: Findings, gate: float | None) -> list[str]:
+    zeros, ones = findings.pictures["test"]
+    coin = Accuracy.of("", Tally(ones // 2, ones, zeros // 2, zeros), len(findings.presence))
+    if coin.upper < (needed := gate or _LOOSEST_LIMIT):
+        return []
+    return [
+        f"The test set is too small to decide. With {ones} and {zeros} independent pictures, even"
+        f" a coin has an upper limit of {coin.upper:.1%}, which is not below {needed:.1%}."
+    ]
+
+
+def _presence(findings: Findings) -> str:
+    best = findings.best
+    if any(result.lower > 0.5 for result in findings.presence):
+        return (
+            "Presence: they can tell whether the secret was there. The best attacker is right"
+            f" {_with_limits(best)}; a coin gets 50%."
+        )
+    return f"Presence: no attacker clearly beat a coin. The best is right {_with_limits(best)}."
+
+
+def _place(findings: Findings) -> str:
+    if (place := findings.place) is None or findings.miss_rate is None:
+        return "Place: not tried, since no test picture has a box (--boxes)."
+    learned = f" and a learned localiser in {place.localiser.rate:.1%}" if place.localiser else ""
+    return (
+        f"Place: template matching finds the secret in {place.template_matching.rate:.1%} of"
+        f" pictures{learned}; a random box does in {place.random_box.rate:.1%}. The filter left"
+        f" part or all of {findings.miss_rate.rate:.1%} of the secrets as it was."
+    )
+
+
+def _content(findings: Findings) -> str:
+    if (content := findings.content) is None:
+        return (
+            "Content: not tried, since decoders read codes in few of the originals or none. This"
+            " audit does not say whether the secret can be read."
+        )
+    restored = content.decoded_after_restoration
+    after = (
+        f"{restored.hits} after a learned restoration"
+        if restored
+        else "too few were left to learn a restoration from"
+    )
+    return (
+        f"Content: {'they can read it' if content.most.hits else 'nothing was read'}. Decoders"
+        f" read {content.decoded.hits} of {content.decoded.count} codes as they are, and {after}."
+    )
+
+
+def _replay(findings: Findings) -> str:
+    if (replay := findings.replay) is None:
+        return "Replay: not tried. It needs boxes around secrets that differ, and a filter to run."
+    outcome = "can check a guess" if replay.lower > 0.5 else "did not clearly beat a coin"
+    return (
+        f"Replay: someone who holds the filter {outcome}. Of two candidate secrets, they pick the"
+        f" true one {_with_limits(replay)}."
+    )
+
+
+def _gate(findings: Findings, gate: float, is_conclusive: bool) -> tuple[bool, str]:
+    worst = max(findings.gated, key=lambda result: result.upper)
+    if not is_conclusive:
+        return False, "Gate: failed, since the audit is inconclusive."
+    if findings.content and findings.content.most.hits:
+        return False, "Gate: failed, since a code was read."
+    if worst.upper >= gate:
+        limit = f"the upper limit of {worst.attacker} is {worst.upper:.1%}"
+        return False, f"Gate: failed, since {limit}, which is not below {gate:.1%}."
+    return True, f"Gate: passed. Every attacker's upper limit is below {gate:.1%}."
+
+
+def judged(findings: Findings, gate: float | None) -> Judgement:
+    leaks = _leaks(findings)
+    doubts = ([] if leaks else _too_small(findings, gate)) + _failed_controls(findings, gate)
+    verdict: Verdict = "inconclusive" if doubts else "leaks" if leaks else "no leak found"
+    summary = [*doubts, *(part(findings) for part in (_presence, _place, _content, _replay))]
+    if gate is None:
+        return Judgement(verdict, doubts, None, [*summary, CAUTION])
+    passed, line = _gate(findings, gate, not doubts)
+    return Judgement(verdict, doubts, passed, [*summary, line, CAUTION])
