@@ -1,10 +1,25 @@
-"""Running `unsee train` and `unsee audit` as a user does, and keeping what they found."""
+"""Running commands as a user does, and keeping what they found or cost."""
 
 import json
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any
+
+# A child's peak memory starts from its parent's, so a small process in between measures it.
+_MEASURE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def measured(arguments: list[str]) -> tuple[float, float]:
+    """Seconds and peak megabytes of one Python process."""
+    output = subprocess.check_output([sys.executable, "-c", _MEASURE, sys.executable, *arguments])
+    seconds, kilobytes = map(float, output.split())
+    return seconds, kilobytes / 1024
 
 
 def words(*arguments: object) -> list[str]:

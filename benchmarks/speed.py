@@ -2,8 +2,6 @@
 
 import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -14,6 +12,7 @@ import zxingcpp
 from PIL import Image
 
 from benchmarks import sets
+from benchmarks.commands import measured
 from unsee.filters.codes import finder
 from unsee.filters.codes.pyramid import Pyramid
 
@@ -23,24 +22,10 @@ from PIL import Image
 for path in sorted(pathlib.Path(sys.argv[1]).glob("*.jpg")):
     Image.open(path).save(pathlib.Path(sys.argv[2]) / path.name, quality="keep")
 """
-# A child's peak memory starts from its parent's, so a small process in between measures it.
-_MEASURE = """
-import resource, subprocess, sys, time
-started = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
-
-
-def _run(arguments: list[str]) -> tuple[float, float]:
-    """Seconds and peak megabytes of one Python process."""
-    output = subprocess.check_output([sys.executable, "-c", _MEASURE, sys.executable, *arguments])
-    seconds, kilobytes = map(float, output.split())
-    return seconds, kilobytes / 1024
 
 
 def _compare(title: str, ours: list[str], floor: list[str], repeats: int) -> None:
-    runs = [(*_run(ours), *_run(floor)) for _ in range(repeats)]
+    runs = [(*measured(ours), *measured(floor)) for _ in range(repeats)]
     seconds, memory, floor_seconds, floor_memory = map(statistics.median, zip(*runs, strict=True))
     print(
         f"{title}: time {seconds / floor_seconds:.2f} ({seconds:.2f} s, {floor_seconds:.2f} s),"

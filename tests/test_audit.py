@@ -1,0 +1,228 @@
+"""Whole audits, on sets small enough to take seconds."""
+
+import csv
+import io
+import json
+import re
+import shutil
+from pathlib import Path
+
+import cv2
+import labelled
+import numpy as np
+import pytest
+import torch
+from pictures import code, decodes
+
+from unsee import UnseeError, audit
+from unsee.audit import page
+
+ODD_NAME = "=1+1 <b>&'.png"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return labelled.write(tmp_path_factory.mktemp("set"), 300)
+
+
+@pytest.fixture(scope="module")
+def pictures(folder):
+    return audit.PictureSet.from_table(folder / "labels.csv", secret="secret")
+
+
+@pytest.fixture(scope="module")
+def unfiltered(folder):
+    pictures = audit.PictureSet.from_table(folder / "labels.csv", secret="secret", useful="red")
+    return audit.run(pictures, audit.baseline("none"), boxes=folder / "boxes.jsonl", device="cpu")
+
+
+def numbers(report):
+    return json.loads(report.to_json(), parse_constant=pytest.fail)
+
+
+def accuracies(found):
+    return {row["attacker"]: row["accuracy"] for row in found["presence"]}
+
+
+def blank(rgb):
+    return np.full_like(rgb, 128)
+
+
+def test_the_public_surface_is_deliberate():
+    assert audit.__all__ == ["PictureSet", "Report", "baseline", "command", "outputs", "run"]
+
+
+def test_every_attack_succeeds_without_a_filter(unfiltered):
+    found = numbers(unfiltered)
+    assert (unfiltered.verdict, unfiltered.passed) == ("leaks", None)
+    assert min(accuracies(found).values()) > 0.95
+    assert 0.85 < found["tv_lower_bound"] < 2 * found["best_accuracy"] - 1
+    place = {name: result["rate"] for name, result in found["place"].items()}
+    assert place["template_matching"] == 1 and place["localiser"] > 0.9 > 0.3 > place["random_box"]
+    assert found["miss_rate"]["rate"] == found["replay"]["accuracy"] == 1
+    task = found["utility"].pop("task")
+    assert task["clean"] == task["filtered"] > 0.95
+    assert found["utility"] == {"l1": 0, "mse": 0, "psnr": None, "ssim": 1, "pixels_changed": 0}
+
+
+def test_every_attack_fails_on_blank_outputs(folder):
+    pictures = audit.PictureSet.from_table(folder / "labels.csv", secret="secret", useful="red")
+    report = audit.run(pictures, blank, boxes=folder / "boxes.jsonl", max_accuracy=0.7)
+    found = numbers(report)
+    assert (report.verdict, report.passed) == ("no leak found", True)
+    assert (report.best_accuracy, report.tv_lower_bound) == (0.5, 0)
+    assert max(result["rate"] for result in found["place"].values()) < 0.3
+    assert found["miss_rate"]["rate"] == 0 and found["replay"]["lower"] < 0.5
+    task = found["utility"]["task"]
+    assert task["clean"] > 0.95 and task["filtered"] == task["retrained"] == 0.5
+
+
+def test_a_cover_fools_only_the_weak_attacker_and_hides_the_content(folder, pictures):
+    def cover(rgb):
+        return np.where(np.isin(rgb, (0, 255)), 120, rgb).astype(np.uint8)
+
+    report = audit.run(pictures, cover, boxes=folder / "boxes.jsonl", max_accuracy=0.7)
+    found = numbers(report)
+    assert (report.verdict, report.passed) == ("leaks", False)
+    assert accuracies(found)["weak"] < 0.7 and report.best_accuracy > 0.95
+    assert found["replay"]["lower"] < 0.5 < found["replay"]["upper"]
+
+
+def test_a_leak_in_one_bit_is_found(pictures):
+    def tattle(rgb):
+        output = np.random.default_rng(rgb.sum()).integers(256, size=rgb.shape, dtype=np.uint8)
+        output[0, 0, 0] = output[0, 0, 0] & 254 | (rgb.max() == 255)
+        return output
+
+    assert audit.run(pictures, tattle).best_accuracy > 0.99
+
+
+def test_two_halves_of_one_class_are_inconclusive_with_a_bound_of_zero(tmp_path):
+    def nothing(picture, rng):
+        return picture, []
+
+    labelled.write(tmp_path, 200, are_twins=False, stamp=nothing)
+    halves = audit.PictureSet.from_table(tmp_path / "labels.csv", secret="secret")
+    report = audit.run(halves, audit.baseline("none"), max_accuracy=0.9, device="cpu")
+    assert (report.verdict, report.passed, numbers(report)["tv_lower_bound"]) == (
+        "inconclusive",
+        False,
+        0,
+    )
+    assert "On unfiltered pictures" in str(report)
+    state = torch.random.get_rng_state()
+    again = audit.run(halves, audit.baseline("none"), max_accuracy=0.9, device="cpu")
+    assert again.to_csv() == report.to_csv()
+    assert torch.equal(state, torch.random.get_rng_state())
+
+
+def test_own_attackers_are_scored_and_one_below_chance_spoils_the_audit(pictures):
+    def contrast(pictures, labels):
+        assert len(pictures) == len(labels) and pictures[:2][1].shape == (16, 16, 3)
+        return lambda picture: picture.std()
+
+    def backwards(pictures, labels):
+        return lambda picture: -picture.std()
+
+    own = {"contrast": contrast, "backwards": backwards}
+    report = audit.run(pictures, audit.baseline("none"), attackers=own, minutes=0.02)
+    found = accuracies(numbers(report))
+    assert found["contrast"] > 0.9 and found["backwards"] < 0.1
+    assert report.verdict == "inconclusive" and "backwards" in str(report)
+    with pytest.raises(UnseeError, match="'weak' is that of an attacker of unsee's"):
+        audit.run(pictures, blank, attackers={"weak": contrast})
+
+
+def test_spare_minutes_buy_larger_attackers(pictures, unfiltered, monkeypatch):
+    monkeypatch.setattr(audit.presence, "_LONGEST", 0.3)
+    found = accuracies(numbers(audit.run(pictures, audit.baseline("none"), minutes=1.5)))
+    assert found["large resnet"] > 0.95
+    assert "large resnet" not in accuracies(numbers(unfiltered))
+
+
+def test_restoration_reads_blurred_codes_and_the_report_keeps_no_payload(tmp_path):
+    def label(picture, rng):
+        ink = np.pad(code(payload=f"PIN{rng.integers(10**9)}", scale=2), 4, constant_values=255)
+        x, y = rng.integers(64 - len(ink), size=2)
+        picture = picture.copy()
+        picture[y : y + len(ink), x : x + len(ink)] = ink[..., None]
+        assert decodes(picture) and not decodes(cv2.GaussianBlur(picture, (0, 0), 1.6))
+        return picture, []
+
+    labelled.write(tmp_path, 60, side=64, stamp=label)
+    pictures = audit.PictureSet.from_table(tmp_path / "labels.csv", secret="secret")
+    report = audit.run(pictures, audit.baseline("blur", sigma=1.6), size=16)
+    plain, restored = numbers(report)["content"].values()
+    assert plain["rate"] < 0.2 and restored["rate"] > 0.7
+    assert "they can read it" in str(report)
+    html = re.sub(r'"data:.*?"', "", report.to_html())
+    assert "Not shown: its code can be read" in html
+    assert "PIN" not in report.to_json() + report.to_csv() + html
+    assert (
+        numbers(audit.run(pictures, blank, size=16, minutes=0.05))["content"][
+            "decoded_after_restoration"
+        ]["hits"]
+        == 0
+    )
+
+
+def test_the_page_is_self_contained_and_shows_originals_only_on_request(unfiltered):
+    originals = [page._picture(one.original) for one in unfiltered._exhibits.worst]
+    html, open_html = unfiltered.to_html(), unfiltered.to_html(show_originals=True)
+    assert all(original in open_html and original not in html for original in originals)
+    assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="(.*?)"', html))
+
+
+def test_the_command_writes_json_a_page_and_scores_in_which_names_stay_text(run, folder, tmp_path):
+    shutil.copytree(folder, tmp_path / "set")
+    text = (folder / "labels.csv").read_text()
+    for path in (tmp_path / "set/private").iterdir():
+        path.rename(tmp_path / "set" / (path.stem.replace("b", "=") + ODD_NAME))
+    (tmp_path / "set/labels.csv").write_text(
+        re.sub(r"private/b(\d+)\.png", rf"=\1{ODD_NAME}", text)
+    )
+    data = "--labels", "set/labels.csv", "--secret", "secret", "--baseline", "blur", "--sigma", 0.5
+    done = run("audit", *data, "--json", "-o", "r.html", "--scores", "s.csv", "--max-accuracy", 0.6)
+    found = json.loads(done.stdout)
+    assert (done.returncode, found["verdict"], found["passed"]) == (1, "leaks", False)
+    assert "Attacking the outputs" in done.stderr
+    html = (tmp_path / "r.html").read_text()
+    assert "&lt;b&gt;&amp;" in html and ODD_NAME not in html
+    rows = list(csv.DictReader(io.StringIO((tmp_path / "s.csv").read_text("utf-8-sig"))))
+    assert all(row["file"].startswith(("'=", "public/")) for row in rows)
+    right = [(float(row["resnet"]) > 0) == (row["class"] == "private") for row in rows]
+    assert np.mean(right) == pytest.approx(accuracies(found)["resnet"])
+    assert "give --overwrite" in run("audit", *data, "-o", "r.html").stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "give one thing to audit"),
+        (["--baseline", "blur", "--kinds", "codes"], "give one thing to audit"),
+        (["--kinds", "codes", "--sigma", "2"], "go with --baseline"),
+        (["--baseline", "blur", "--useful", "red"], "go with the table"),
+        (["--baseline", "blur", "--max-accuracy", "55"], "at most 1, not 55"),
+        (["--baseline", "blur", "-o", "photo.png", "--overwrite"], "has the name of"),
+        (["--filter", "photo.png"], "damaged, or no filter file"),
+    ],
+)
+def test_wrong_usage(run, folder, arguments, cause):
+    done = run("audit", *labelled.folders(folder), *arguments)
+    assert done.returncode == 2 and cause in done.stderr
+
+
+def test_the_documented_example_runs(folder, tmp_path, monkeypatch, capsys):
+    text = (Path(__file__).parents[1] / "docs/auditing.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(shutil.copytree(folder, tmp_path / "set"))
+    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
+    assert "leaks" in capsys.readouterr().out
+    assert "contrast" in Path("report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_an_audit_on_a_gpu(folder, pictures):
+    report = audit.run(
+        pictures, audit.baseline("none"), boxes=folder / "boxes.jsonl", device="cuda"
+    )
+    assert report.best_accuracy > 0.95 and numbers(report)["place"]["localiser"]["rate"] > 0.9
