@@ -4,7 +4,9 @@ import csv
 import io
 import json
 import re
+import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import cv2
@@ -13,6 +15,7 @@ import numpy as np
 import pytest
 import torch
 from pictures import code, decodes
+from PIL import Image
 
 from unsee import UnseeError, audit
 from unsee.audit import page
@@ -125,7 +128,7 @@ def test_own_attackers_are_scored_and_one_below_chance_spoils_the_audit(pictures
         return lambda picture: -picture.std()
 
     own = {"contrast": contrast, "backwards": backwards}
-    report = audit.run(pictures, audit.baseline("none"), attackers=own, minutes=0.02)
+    report = audit.run(pictures, audit.baseline("none"), attackers=own)
     found = accuracies(numbers(report))
     assert found["contrast"] > 0.9 and found["backwards"] < 0.1
     assert report.verdict == "inconclusive" and "backwards" in str(report)
@@ -140,30 +143,81 @@ def test_spare_minutes_buy_larger_attackers(pictures, unfiltered, monkeypatch):
     assert "large resnet" not in accuracies(numbers(unfiltered))
 
 
-def test_restoration_reads_blurred_codes_and_the_report_keeps_no_payload(tmp_path):
+def coded(folder, payload):
+    """64×64 pictures. The private ones have a QR code if `payload` gives a text."""
+
     def label(picture, rng):
-        ink = np.pad(code(payload=f"PIN{rng.integers(10**9)}", scale=2), 4, constant_values=255)
+        if not (text := payload(rng)):
+            return labelled.stamp(picture, rng)
+        ink = np.pad(code(payload=text, scale=2), 4, constant_values=255)
         x, y = rng.integers(64 - len(ink), size=2)
         picture = picture.copy()
         picture[y : y + len(ink), x : x + len(ink)] = ink[..., None]
-        assert decodes(picture) and not decodes(cv2.GaussianBlur(picture, (0, 0), 1.6))
         return picture, []
 
-    labelled.write(tmp_path, 60, side=64, stamp=label)
-    pictures = audit.PictureSet.from_table(tmp_path / "labels.csv", secret="secret")
+    labelled.write(folder, 60, side=64, stamp=label)
+    return audit.PictureSet.from_table(folder / "labels.csv", secret="secret")
+
+
+def test_restoration_reads_blurred_codes_and_the_report_keeps_no_payload(tmp_path):
+    pictures = coded(tmp_path, lambda rng: f"PIN{rng.integers(10**9)}")
     report = audit.run(pictures, audit.baseline("blur", sigma=1.6), size=16)
     plain, restored = numbers(report)["content"].values()
     assert plain["rate"] < 0.2 and restored["rate"] > 0.7
     assert "they can read it" in str(report)
     html = re.sub(r'"data:.*?"', "", report.to_html())
-    assert "Not shown: its code can be read" in html
+    assert "Not shown: a code in it can be read" in html
     assert "PIN" not in report.to_json() + report.to_csv() + html
-    assert (
-        numbers(audit.run(pictures, blank, size=16, minutes=0.05))["content"][
-            "decoded_after_restoration"
-        ]["hits"]
-        == 0
+
+
+def test_a_payload_is_not_restored_from_memory(tmp_path):
+    pictures = coded(tmp_path, lambda rng: "always the same")
+    assert decodes(Image.open(tmp_path / "private/b0.png"))
+    plain, restored = numbers(audit.run(pictures, blank, size=16))["content"].values()
+    assert (plain["hits"], plain["count"] > 0, restored) == (0, True, None)
+
+
+def test_one_readable_code_in_any_split_fails_the_gate(tmp_path):
+    payloads = iter(["PIN1"])
+    pictures = coded(tmp_path, lambda rng: next(payloads, ""))
+    report = audit.run(
+        pictures, lambda rgb: rgb if decodes(rgb) else blank(rgb), size=16, max_accuracy=1
     )
+    assert (report.verdict, report.passed) == ("leaks", False)
+    assert numbers(report)["exposed"]["codes_read"] == 1
+
+
+def test_attackers_do_not_get_a_size_that_the_filter_hid(tmp_path):
+    def larger(picture, rng):
+        return labelled.stamp(cv2.resize(picture, (24, 24)), rng)
+
+    folder = labelled.write(tmp_path, 60, stamp=larger)
+    pictures = audit.PictureSet.from_table(folder / "labels.csv", secret="secret")
+    report = audit.run(pictures, lambda rgb: blank(rgb)[:16, :16], boxes=folder / "boxes.jsonl")
+    assert min(row["accuracy"] for row in numbers(report)["controls"]["unfiltered"]) == 1
+    assert report.best_accuracy == 0.5
+
+
+def test_a_command_gets_the_sets_format_in_the_replay_too(tmp_path):
+    folder = labelled.write(tmp_path, 20)
+    for path in list(folder.glob("*/*.png")):
+        Image.open(path).save(path, "JPEG", quality=95)
+    pictures = audit.PictureSet.from_table(folder / "labels.csv", secret="secret")
+    program = (
+        "import glob, shutil, sys; [shutil.copy(f, sys.argv[2]) for f in glob.glob(sys.argv[1])]"
+    )
+    tool = audit.command(shlex.join([sys.executable, "-c", program, "{in}/*.jpg", "{out}"]))
+    found = numbers(audit.run(pictures, tool, boxes=folder / "boxes.jsonl"))
+    assert found["replay"]["accuracy"] == 1 and found["exposed"]["secrets_untouched"] == 20
+
+
+def test_too_few_minutes_cannot_buy_a_pass(pictures):
+    report = audit.run(pictures, blank, minutes=0.001, max_accuracy=0.7)
+    assert report.passed and numbers(report)["training_done"] > 0.5  # the least steps suffice here
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("unsee.neural.classifiers._EPOCHS", 300)
+        report = audit.run(pictures, blank, minutes=0.001, max_accuracy=0.7)
+    assert (report.verdict, report.passed) == ("inconclusive", False)
 
 
 def test_the_page_is_self_contained_and_shows_originals_only_on_request(unfiltered):

@@ -3,7 +3,7 @@ import pytest
 
 from unsee.audit import presence, verdict
 from unsee.audit.bounds import Tally, tv_lower_bound
-from unsee.audit.findings import Accuracy, Content, Controls, Findings, Rate
+from unsee.audit.findings import Accuracy, Content, Controls, Exposed, Findings, Rate
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,16 @@ def right(share, count=1000):
     ]
 
 
-def findings(best=0.5, unfiltered=1.0, shuffled=0.5, count=1000, replay=None, read=None):
+def findings(
+    best=0.5,
+    unfiltered=1.0,
+    shuffled=0.5,
+    count=1000,
+    replay=None,
+    read=None,
+    exposed=(0, 0),
+    done=1,
+):
     return Findings(
         subject="",
         classes=("public", "private"),
@@ -58,7 +67,9 @@ def findings(best=0.5, unfiltered=1.0, shuffled=0.5, count=1000, replay=None, re
         miss_rate=None,
         content=None if read is None else Content(Rate.of([False] * 9), Rate.of([read] * 9)),
         replay=replay and right(replay)[0],
+        exposed=Exposed(*exposed),
         utility=None,
+        training_done=done,
         warnings=[],
         settings={},
     )
@@ -74,6 +85,11 @@ def findings(best=0.5, unfiltered=1.0, shuffled=0.5, count=1000, replay=None, re
         ({"best": 1, "count": 20}, 0.55, "leaks", False, "they can tell"),
         ({"replay": 1}, 0.55, "leaks", False, "can check a guess"),
         ({"read": True}, 0.55, "leaks", False, "a code was read"),
+        ({"exposed": (1, 0)}, 0.55, "leaks", False, "a code was read"),
+        ({"exposed": (0, 3)}, 0.55, "leaks", True, "untouched, in all splits: 3"),
+        ({"done": 0.3}, None, "inconclusive", None, "only 30% of their usual training"),
+        ({"done": 0.3, "best": 0.55}, 0.6, "inconclusive", False, "usual training"),
+        ({"done": 0.3, "best": 0.9}, 0.6, "leaks", False, "they can tell"),
         ({"unfiltered": 0.56}, None, "inconclusive", None, "On unfiltered pictures"),
         ({"unfiltered": 0.7}, 0.8, "inconclusive", False, "On unfiltered pictures"),
         ({"shuffled": 0.6}, 0.55, "inconclusive", False, "With shuffled labels"),

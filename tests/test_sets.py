@@ -175,7 +175,20 @@ def test_pictures_of_one_scene_can_still_be_split(tmp_path):
         Image.fromarray(picture).save(folder / f"public/{number}.png")
     contents = from_folders(folder)
     assert len(contents.on(Side.TEST)) == 18
-    assert "share a background" in contents.warnings[0]
+    assert "look alike" in contents.warnings[0]
+
+
+def test_one_logo_on_plain_pages_does_not_make_a_class_one_group(tmp_path):
+    def logo(picture, rng):
+        page = np.full_like(picture, 255)
+        page[:16, :16], page[31, rng.integers(32)] = (
+            labelled.scene(np.random.default_rng(1))[0],
+            rng.integers(250),
+        )
+        return page, []
+
+    contents = from_folders(labelled.write(tmp_path, 30, side=32, stamp=logo))
+    assert sample.drawn(contents, {}).counts()["test"] == (9, 9)
 
 
 @pytest.mark.parametrize(("what", "suffix", "side"), [("Size", ".png", 40), ("Format", ".bmp", 32)])
@@ -198,11 +211,14 @@ def test_boxes_come_from_lines_or_from_saved_regions(folder):
     contents = from_folders(folder)
     lines = (folder / "boxes.jsonl").read_text().splitlines()
     (folder / "saved.json").write_text(f'{{"version": 1, "pictures": [{",".join(lines)}]}}')
-    one, other = (boxes.read(folder / name, contents) for name in ("boxes.jsonl", "saved.json"))
+    one, other = (boxes.read(folder / name, contents)[0] for name in ("boxes.jsonl", "saved.json"))
     assert one.keys() == other.keys() == set(np.flatnonzero(contents.labels))
     for place, [outline] in one.items():
         left, top, right, bottom = boxes.bounds(outline, (32, 32))
         assert set(contents.rgb(place)[top:bottom, left:right].flat) == {0, 255}
+    (folder / "boxes.jsonl").write_text("\n".join(lines).replace("b7.", "typo."))
+    stray, unboxed = boxes.read(folder / "boxes.jsonl", contents)[1]
+    assert "1, such as private/typo.png" in stray and "1, such as private/b7.png" in unboxed
     (folder / "boxes.jsonl").write_text(lines[0].replace("private/", "elsewhere/"))
     with pytest.raises(UnseeError, match="no box for any picture"):
         boxes.read(folder / "boxes.jsonl", contents)

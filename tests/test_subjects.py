@@ -145,8 +145,10 @@ def test_a_secret_is_missed_unless_nearly_all_of_it_changed():
     black[BOX], partly[60:150, 150:266] = 0, 0
     resaved = subjects.pixels(encoded(photo(), "JPEG", quality=60))
     outputs = photo(), resaved, partly, black, background()
-    missed = [distortion.is_missed(photo(), output, OUTLINE) for output in outputs]
+    missed = [distortion.intact(photo(), output, OUTLINE) > distortion.MISSED for output in outputs]
     assert missed == [True, True, True, False, False]
+    same = [distortion.between(photo(), output).looks_the_same for output in outputs]
+    assert same == [True, True, False, False, False]
 
 
 def test_template_matching_needs_more_than_half_an_overlap():

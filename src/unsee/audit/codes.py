@@ -64,9 +64,7 @@ def _straightened(both: Array, code: zxingcpp.Barcode) -> Array:
     return cv2.resize(flat, (width, height), interpolation=cv2.INTER_AREA)
 
 
-def sighted(
-    original: Array, output: Array, outlines: list[Array], *, is_test: bool
-) -> list[Sighting]:
+def sighted(original: Array, output: Array, outlines: list[Array]) -> list[Sighting]:
     """The codes that decode in the original. If it has boxes, only those inside one."""
     before, after = (cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) for rgb in (original, output))
     sightings = []
@@ -75,8 +73,7 @@ def sighted(
         if not outlines or any(cv2.pointPolygonTest(o, centre, False) >= 0 for o in outlines):
             payload, crops = _hashed(code.text), _straightened(np.dstack([after, before]), code)
             views = after, np.ascontiguousarray(crops[..., 0])
-            is_read = is_test and any(reads(view, payload) for view in views)
-            sightings.append(Sighting(payload, crops, is_read))
+            sightings.append(Sighting(payload, crops, any(reads(v, payload) for v in views)))
     return sightings
 
 
@@ -89,11 +86,17 @@ class Trial:
 
 @dataclass(frozen=True)
 class Shelf:
-    """The crops of one shape. `trials` go with those of `tests`."""
+    """The crops of one shape. `payloads` go with `lessons`, and `trials` with `tests`."""
 
     lessons: Store
     tests: Store
+    payloads: list[bytes] = field(default_factory=list)
     trials: list[Trial] = field(default_factory=list)
+
+    def fair_lessons(self) -> list[int]:
+        """A network that had seen a test's payload could draw it from memory."""
+        asked = {trial.payload for trial in self.trials}
+        return [place for place, payload in enumerate(self.payloads) if payload not in asked]
 
 
 class Collection:
@@ -111,3 +114,4 @@ class Collection:
                 shelf.trials.append(Trial(place, sighting.payload, sighting.is_read))
             elif len(shelf.lessons) < _MOST_LESSONS:
                 shelf.lessons.append(sighting.crops)
+                shelf.payloads.append(sighting.payload)

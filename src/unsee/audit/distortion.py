@@ -10,8 +10,9 @@ from unsee.filters.regions import Region, mask
 from unsee.sets.boxes import bounds
 
 _WINDOW = 11
-_MOST_INTACT = 0.1
-_RESAVED = 32  # levels by which saving a JPEG again may move a sample
+MISSED, UNTOUCHED = 0.1, 0.9
+"""A secret is so if more than this share of it is intact."""
+_RESAVED = 24  # levels by which saving a JPEG again may move a small patch's brightness
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,17 +41,18 @@ def _ssim(x: Array, y: Array) -> float:
 def between(original: Array, output: Array) -> Distortion:
     apart = cv2.absdiff(original, output)
     channels = (cv2.split(picture / np.float32(255)) for picture in (original, output))
+    greys = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in (original, output)]
     return Distortion(
         l1=cv2.norm(apart, cv2.NORM_L1) / apart.size / 255,
         mse=cv2.norm(apart, cv2.NORM_L2SQR) / apart.size / 255**2,
         ssim=float(np.mean([_ssim(x, y) for x, y in zip(*channels, strict=True)])),
         changed=float(apart.any(2).mean()),
-        looks_the_same=bool(apart.max() <= _RESAVED),
+        looks_the_same=bool(cv2.blur(cv2.absdiff(*greys), (4, 4)).max() <= _RESAVED),
     )
 
 
-def is_missed(original: Array, output: Array, outline: Array) -> bool:
-    """Whether over a tenth of the secret's strong edges are still as they were.
+def intact(original: Array, output: Array, outline: Array) -> float:
+    """The share of the secret's strong edges that are still as they were.
 
     Pixels would not do: a black box leaves half of a code's pixels black.
     """
@@ -65,4 +67,4 @@ def is_missed(original: Array, output: Array, outline: Array) -> bool:
         shifts.append(np.maximum(moved[one], moved[other])[both])
     step, shift = np.concatenate(steps), np.concatenate(shifts)
     strong = step >= step.max(initial=0) / 2
-    return bool(np.sum(shift[strong] <= step[strong] / 5) > _MOST_INTACT * strong.sum())
+    return float(np.sum(shift[strong] <= step[strong] / 5) / max(strong.sum(), 1))

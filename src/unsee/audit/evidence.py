@@ -41,6 +41,7 @@ class _Examined:
     pictures: list[Array]
     features: list[Array]
     was_resized: bool
+    untouched: int
     sightings: list[Sighting]
     checks: Checks | None
 
@@ -67,6 +68,7 @@ class Evidence:
         )
         self.codes = codes.Collection(stack)
         self.checks: dict[int, Checks] = {}
+        self.codes_read = self.secrets_untouched = 0
         self.warnings: list[str] = []
 
     def _examined(self, numbered: tuple[int, Release]) -> _Examined:
@@ -74,20 +76,22 @@ class Evidence:
         original = pixels(Path(self._sample.rows[place].path).read_bytes())
         output = resized(release.rgb, *original.shape[1::-1])
         outlines, is_test = self._sample.boxes.get(place, []), place in self._test
-        checks = None
+        intact, checks = [distortion.intact(original, output, o) for o in outlines], None
         if is_test:
             checks = Checks(
                 distortion.between(original, output),
-                tuple(distortion.is_missed(original, output, outline) for outline in outlines),
+                tuple(share > distortion.MISSED for share in intact),
                 bool(outlines) and templates.is_found(original, output, outlines[0]),
             )
         has_secret = self._sample.has_secret[place]
         return _Examined(
-            [_working(picture, self._size) for picture in (original, output)],
+            # As it was released: the original's size is not the attacker's to know.
+            [_working(picture, self._size) for picture in (original, release.rgb)],
             # Without the original's file, the control can pass only by seeing the pixels.
             [features.of(original), features.of(release.rgb, release.file)],
             release.rgb.shape != original.shape,
-            codes.sighted(original, output, outlines, is_test=is_test) if has_secret else [],
+            sum(share > distortion.UNTOUCHED for share in intact),
+            codes.sighted(original, output, outlines) if has_secret else [],
             checks,
         )
 
@@ -102,11 +106,15 @@ class Evidence:
                 material.pictures.append(one.pictures[index])
                 material.features.append(one.features[index])
             of_other_size += one.was_resized
+            self.codes_read += sum(sighting.is_read for sighting in one.sightings)
+            self.secrets_untouched += one.untouched
             self.codes.add(place, one.sightings, is_test=place in self._test)
             if one.checks:
                 self.checks[place] = one.checks
         if of_other_size:
-            self.warnings.append(f"Outputs were scaled to their originals' size: {of_other_size}.")
+            self.warnings.append(
+                f"Outputs of another size were scaled for the utility figures: {of_other_size}."
+            )
         if (longest := int(self._sample.sizes.max())) > self._size:
             self.warnings.append(
                 f"The networks saw pictures of up to {longest} pixels a side shrunk to {self._size}"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 import torch
+import zxingcpp
 from torch import nn
 
 from unsee.arrays import Array
@@ -67,7 +68,7 @@ def chosen(
         place = int(sample.test[index])
         checks, output = evidence.checks[place], evidence.outputs.pictures[place]
         reasons = {
-            "its code can be read": place in read,
+            "a code in it can be read": place in read or bool(zxingcpp.read_barcodes(output)),
             "its secret was missed": any(checks.missed),
             "it looks like its original": checks.distortion.looks_the_same,
         }

@@ -66,6 +66,14 @@ class Content:
 
 
 @dataclass(frozen=True)
+class Exposed:
+    """What takes no training to see, so it is counted in every split."""
+
+    codes_read: int
+    secrets_untouched: int
+
+
+@dataclass(frozen=True)
 class Task:
     """Balanced accuracies at the useful task."""
 
@@ -101,14 +109,21 @@ class Findings:
     place: Place | None
     miss_rate: Rate | None
     content: Content | None
+    exposed: Exposed
     replay: Accuracy | None
     utility: Utility
+    training_done: float
+    """The least share of its usual steps that a strong network had time for."""
     warnings: list[str]
     settings: dict[str, float | str | None]
 
     @property
     def best(self) -> Accuracy:
         return max(self.presence, key=lambda result: result.accuracy)
+
+    @property
+    def is_read(self) -> bool:
+        return bool(self.exposed.codes_read or (self.content and self.content.most.hits))
 
     @property
     def gated(self) -> list[Accuracy]:

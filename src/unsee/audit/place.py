@@ -27,8 +27,10 @@ def can_learn(sample: Sample) -> bool:
     return len(sample.boxed(sample.lesson.training)) >= LEAST_TRAINING
 
 
-def _scale(sample: Sample, pictures: Store, place: int) -> float:
-    return float(min(classifiers.side_of(pictures) / sample.sizes[place].max(), 1))
+def _scale(sample: Sample, pictures: Store, place: int) -> Array:
+    """From the original's x and y to the stored output's."""
+    scale: Array = pictures[place].shape[1::-1] / sample.sizes[place]
+    return scale
 
 
 def _masks(sample: Sample, pictures: Store, places: Array) -> Array:
@@ -64,12 +66,12 @@ def maps(network: nn.Module, pictures: Store, places: Array) -> Iterator[Array]:
     return (one for batch in classifiers.answers(network, pictures, places) for one in batch)
 
 
-def _is_localised(logits: Array, truth: Box, scale: float) -> bool:
-    width, height = (max(round((truth[i + 2] - truth[i]) * scale), 1) for i in (0, 1))
+def _is_localised(logits: Array, truth: Box, scale: Array) -> bool:
+    width, height = (max(round((truth[i + 2] - truth[i]) * scale[i]), 1) for i in (0, 1))
     chances = np.tanh(logits / 2)
     sums = cv2.matchTemplate(chances, np.ones_like(chances[:height, :width]), cv2.TM_CCORR)
     left, top = cv2.minMaxLoc(sums)[3]
-    return is_hit(truth, left / scale, top / scale)
+    return is_hit(truth, left / scale[0], top / scale[1])
 
 
 def attacked(
@@ -77,11 +79,7 @@ def attacked(
 ) -> Place | None:
     if not (places := sample.boxed(sample.test)):
         return None
-    pictures, rng, sizes = (
-        evidence.outputs.pictures,
-        np.random.default_rng(seed),
-        sample.sizes[places],
-    )
+    pictures, sizes = evidence.outputs.pictures, sample.sizes[places]
     boxes = [bounds(sample.boxes[place][0], sample.sizes[place]) for place in places]
     starts, ends = np.hsplit(np.array(boxes), 2)
     room = sizes - (ends - starts)
@@ -98,6 +96,6 @@ def attacked(
     return Place(
         template_matching=Rate.of([evidence.checks[place].is_template_found for place in places]),
         localiser=learned,
-        random_box=rate(rng.integers(room + 1)),
+        random_box=rate(np.random.default_rng(seed).integers(room + 1)),
         usual_place=rate(np.roll(starts / room.clip(1), 1, axis=0) * room),
     )

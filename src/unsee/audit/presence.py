@@ -30,6 +30,7 @@ class Attempt:
     test: Array
     threshold: float
     scorer: Scorer | None = None
+    training_done: float = 1
 
     def tally(self, labels: Array) -> Tally:
         return Tally.of(self.test > 0, labels)
@@ -82,8 +83,10 @@ class Presence:
         attempts = {}
         for name, attacker in self._attackers.items():
             self._budget.planned += 0 if name in NETWORKS else length  # only networks are timed
-            scorer = attacker(material, lesson, self._budget.effort(f"{task} ({name})", length))
-            attempts[name] = _attempt(scorer, material, lesson, self._sample.test)
+            effort = self._budget.effort(f"{task} ({name})", length)
+            scorer = attacker(material, lesson, effort)
+            attempt = _attempt(scorer, material, lesson, self._sample.test)
+            attempts[name] = replace(attempt, training_done=effort.done)
         return attempts
 
     def unfiltered(self) -> tuple[dict[str, Tally], Attempt]:

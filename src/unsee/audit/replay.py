@@ -5,14 +5,14 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from unsee.arrays import Array
 from unsee.audit.bounds import Tally
 from unsee.audit.evidence import resized
 from unsee.audit.sample import LEAST_TEST, Sample
 from unsee.audit.subjects import Given, Subject, pixels
-from unsee.media import pillow
+from unsee.errors import UnseeError
+from unsee.media import conversion, formats, values
 from unsee.progress import Progress
 
 _MOST_TRIALS = 2000
@@ -35,7 +35,7 @@ def swapped(picture: Array, outline: Array, donor: Array, donor_outline: Array) 
     return np.where(inside[..., None], moved, picture)
 
 
-def _candidates(sample: Sample, places: list[int]) -> Iterator[Given]:
+def _candidates(sample: Sample, places: list[int], format: str) -> Iterator[Given]:
     """Four a trial: each of two candidates as the owner's picture, and again as the attacker's."""
 
     def opened(place: int) -> tuple[Array, Array]:
@@ -46,23 +46,35 @@ def _candidates(sample: Sample, places: list[int]) -> Iterator[Given]:
         own = opened(place)
         other, donor = swapped(*own, *donor), own
         if not np.array_equal(own[0], other):
-            files = [
-                pillow.saved([Image.fromarray(rgb)], "PNG", compress_level=1)
-                for rgb in (own[0], other)
-            ]
+            pictures = (conversion.converted(values.read(rgb), format) for rgb in (own[0], other))
+            files = [formats.write(picture) for picture in pictures]
             yield from (Given(file, sample.rows[place].name) for file in files * 2)
+
+
+def _outputs(subject: Subject, candidates: Iterator[Given]) -> Iterator[Array]:
+    try:
+        yield from (release.rgb for release in subject.release(candidates))
+    except UnseeError as error:
+        raise UnseeError(f"in the second run, for the replay attack: {error}") from error
 
 
 def _distance(one: Array, other: Array) -> float:
     return cv2.norm(one, resized(other, *one.shape[1::-1]), cv2.NORM_L1)
 
 
-def attacked(sample: Sample, subject: Subject, seed: int, progress: Progress) -> Tally | None:
-    """The attacker names the candidate whose output is nearer, and tosses a coin on a tie."""
+def attacked(
+    sample: Sample, subject: Subject, kinds: set[str], seed: int, progress: Progress
+) -> Tally | None:
+    """The attacker names the candidate whose output is nearer, and tosses a coin on a tie.
+
+    `kinds` are the set's formats.
+    """
     places = sample.boxed(sample.test)[:_MOST_TRIALS]
     if not subject.can_replay or len(places) < LEAST_TEST:
         return None
-    outputs = (release.rgb for release in subject.release(_candidates(sample, places)))
+    outputs = _outputs(
+        subject, _candidates(sample, places, min(kinds) if len(kinds) == 1 else "PNG")
+    )
     rng, guesses = np.random.default_rng(seed), []
     for *released, first, second in zip(outputs, outputs, outputs, outputs, strict=True):
         for output in released:

@@ -35,21 +35,21 @@ def _levels(standard: Array) -> Array:
 
 
 class Restorer:
-    def __init__(self, lessons: Store, effort: Effort) -> None:
+    def __init__(self, lessons: Store, places: list[int], effort: Effort) -> None:
         """Each lesson is H×W×2: a code in an output, and in its original."""
         shared, power = np.zeros((2, *lessons.shape[:2]), np.float32)
-        for place in range(len(lessons)):
+        for place in places:
             seen, true = (_spectrum(grey) for grey in cv2.split(lessons[place]))
             shared, power = shared + seen * true, power + seen**2
         # Wiener's filter, as a regression at each frequency.
-        self._gains = shared / (power + 1e-6 * len(lessons))
+        self._gains = shared / (power + 1e-6 * len(places))
         self._device, rng = effort.device, np.random.default_rng(effort.seed)
         with devices.seeded(effort.seed):
             self._network = Mapper(_SIDE, 2 * effort.width)
 
         def losses() -> Iterator[Tensor]:
             while True:
-                batch = lessons.batch(rng.integers(len(lessons), size=_BATCH))
+                batch = lessons.batch(rng.choice(places, _BATCH))
                 views = np.stack([self._views(crops[..., 0]) for crops in batch])
                 truth = np.stack([_black_and_white(crops[..., 1]) for crops in batch])
                 if rng.random() < 0.5:
@@ -61,7 +61,7 @@ class Restorer:
                     logits, torch.tensor(truth).to(logits)
                 )
 
-        fit(self._network, losses(), min(_STEPS, 100 + 2 * len(lessons)), effort)
+        fit(self._network, losses(), min(_STEPS, 100 + 2 * len(places)), effort)
 
     def _views(self, grey: Array) -> Array:
         spectrum = _spectrum(grey)

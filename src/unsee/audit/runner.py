@@ -13,7 +13,7 @@ from unsee.audit.attackers import BUILT_IN, Attacker, OwnAttacker, from_user
 from unsee.audit.bounds import Tally
 from unsee.audit.budget import Budget
 from unsee.audit.evidence import Evidence
-from unsee.audit.findings import Accuracy, Controls, Findings, Rate
+from unsee.audit.findings import Accuracy, Controls, Exposed, Findings, Rate
 from unsee.audit.presence import Presence
 from unsee.audit.report import Report
 from unsee.audit.sample import drawn
@@ -87,13 +87,19 @@ def run(
     deadline = time.monotonic() + 60 * (minutes or math.inf)
     budget = Budget(deadline, seed, devices.chosen(device), progress)
     contents, audited, team = pictures._contents, subjects.of(subject), _with_own(attackers or {})
-    sample = drawn(contents, {} if boxes is None else box_files.read(Path(boxes), contents))
+    outlines, unmatched = ({}, []) if boxes is None else box_files.read(Path(boxes), contents)
+    sample = drawn(contents, outlines)
     with ExitStack() as stack:
         evidence = Evidence(sample, size, stack)
         evidence.gather(audited, progress)
-        replayed = replay.attacked(sample, audited, seed, progress)
+        replayed = replay.attacked(
+            sample, audited, set(contents.formats.astype(str)), seed, progress
+        )
 
-        shelves, has_boxes = content.shelves(sample, evidence.codes), place.can_learn(sample)
+        shelves, has_boxes = (
+            [s for s in evidence.codes.shelves.values() if s.trials],
+            place.can_learn(sample),
+        )
         budget.planned = Presence.PLANNED + len(shelves) + _LOCALISER * has_boxes
         budget.planned += utility.PLANNED if contents.useful_column else 0
         attack = Presence(sample, evidence, team, budget)
@@ -119,9 +125,11 @@ def run(
         place=places,
         miss_rate=Rate.of(missed) if missed else None,
         content=payloads,
+        exposed=Exposed(evidence.codes_read, evidence.secrets_untouched),
         replay=Accuracy.of("replay", replayed, 1) if replayed else None,
         utility=costs,
-        warnings=[*sample.warnings, *audited.warnings, *evidence.warnings],
+        training_done=min(attempts[name].training_done for name in BUILT_IN),
+        warnings=[*sample.warnings, *unmatched, *audited.warnings, *evidence.warnings],
         settings={
             "max_accuracy": max_accuracy,
             "minutes": minutes,

@@ -6,6 +6,7 @@ from unsee.audit.bounds import Tally
 from unsee.audit.findings import Accuracy, Findings, Verdict
 
 _LEAST_CONTROL = 0.6
+_LEAST_TRAINING = 0.5
 _LOOSEST_LIMIT = 0.7  # a test that cannot rule out even this much decides nothing
 CAUTION = (
     "An audit can prove a leak, but not privacy: passing means only that these attackers failed,"
@@ -28,8 +29,8 @@ def _with_limits(result: Accuracy) -> str:
 
 
 def _leaks(findings: Findings) -> bool:
-    is_read = findings.content is not None and findings.content.most.hits > 0
-    return is_read or any(result.lower > 0.5 for result in findings.gated)
+    is_plain = findings.is_read or findings.exposed.secrets_untouched > 0
+    return is_plain or any(result.lower > 0.5 for result in findings.gated)
 
 
 def _failed_controls(findings: Findings, gate: float | None) -> list[str]:
@@ -42,8 +43,8 @@ def _failed_controls(findings: Findings, gate: float | None) -> list[str]:
             " failing on filtered ones would show nothing. Give more pictures, or more --minutes."
         )
     doubts += [
-        f"With shuffled labels, {result.attacker} is still right {_with_limits(result)}. Something"
-        " other than the pictures tells it the answer."
+        f"With shuffled labels, {result.attacker} is still right {_with_limits(result)}. It may"
+        " have seen the test's labels, or been very lucky; try another --seed."
         for result in findings.controls.shuffled
         if result.lower > 0.5
     ]
@@ -67,6 +68,15 @@ def _too_small(findings: Findings, gate: float | None) -> list[str]:
     ]
 
 
+def _too_short(findings: Findings) -> list[str]:
+    if findings.training_done >= _LEAST_TRAINING:
+        return []
+    return [
+        f"The attackers had time for only {findings.training_done:.0%} of their usual training, so"
+        " their failure shows little. Give more --minutes, or leave that option out."
+    ]
+
+
 def _presence(findings: Findings) -> str:
     best = findings.best
     if any(result.lower > 0.5 for result in findings.presence):
@@ -74,7 +84,10 @@ def _presence(findings: Findings) -> str:
             "Presence: they can tell whether the secret was there. The best attacker is right"
             f" {_with_limits(best)}; a coin gets 50%."
         )
-    return f"Presence: no attacker clearly beat a coin. The best is right {_with_limits(best)}."
+    return (
+        "Presence: no attacker beat a coin by more than luck can explain. The best is right"
+        f" {_with_limits(best)}."
+    )
 
 
 def _place(findings: Findings) -> str:
@@ -91,7 +104,7 @@ def _place(findings: Findings) -> str:
 def _content(findings: Findings) -> str:
     if (content := findings.content) is None:
         return (
-            "Content: not tried, since decoders read codes in few of the originals or none. This"
+            "Content: not tried, since no code decodes in the private test pictures. This"
             " audit does not say whether the secret can be read."
         )
     restored = content.decoded_after_restoration
@@ -109,18 +122,26 @@ def _content(findings: Findings) -> str:
 def _replay(findings: Findings) -> str:
     if (replay := findings.replay) is None:
         return "Replay: not tried. It needs boxes around secrets that differ, and a filter to run."
-    outcome = "can check a guess" if replay.lower > 0.5 else "did not clearly beat a coin"
+    outcome = "can check a guess" if replay.lower > 0.5 else "did no better than luck can explain"
     return (
         f"Replay: someone who holds the filter {outcome}. Of two candidate secrets, they pick the"
         f" true one {_with_limits(replay)}."
     )
 
 
+def _exposed(findings: Findings) -> list[str]:
+    counts = {
+        "codes that decode in the outputs": findings.exposed.codes_read,
+        "secrets that came through untouched": findings.exposed.secrets_untouched,
+    }
+    return [f"Exposed: {what}, in all splits: {count}." for what, count in counts.items() if count]
+
+
 def _gate(findings: Findings, gate: float, is_conclusive: bool) -> tuple[bool, str]:
     worst = max(findings.gated, key=lambda result: result.upper)
     if not is_conclusive:
         return False, "Gate: failed, since the audit is inconclusive."
-    if findings.content and findings.content.most.hits:
+    if findings.is_read:
         return False, "Gate: failed, since a code was read."
     if worst.upper >= gate:
         limit = f"the upper limit of {worst.attacker} is {worst.upper:.1%}"
@@ -130,9 +151,14 @@ def _gate(findings: Findings, gate: float, is_conclusive: bool) -> tuple[bool, s
 
 def judged(findings: Findings, gate: float | None) -> Judgement:
     leaks = _leaks(findings)
-    doubts = ([] if leaks else _too_small(findings, gate)) + _failed_controls(findings, gate)
+    doubts = _failed_controls(findings, gate)
+    if not leaks:
+        doubts += _too_small(findings, gate)
+    if not leaks or (gate is not None and _gate(findings, gate, True)[0]):
+        doubts += _too_short(findings)
     verdict: Verdict = "inconclusive" if doubts else "leaks" if leaks else "no leak found"
-    summary = [*doubts, *(part(findings) for part in (_presence, _place, _content, _replay))]
+    parts = (part(findings) for part in (_presence, _place, _content, _replay))
+    summary = [*doubts, *_exposed(findings), *parts]
     if gate is None:
         return Judgement(verdict, doubts, None, [*summary, CAUTION])
     passed, line = _gate(findings, gate, not doubts)

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from unsee.sets.picture_set import PictureSet
 
 
-def _minutes(text: str) -> float:
+def duration(text: str) -> float:
+    """argparse puts this function's name in its message."""
     if not 0 < float(text) < math.inf:
         raise ArgumentTypeError(f"must be above 0, not {text}")
     return float(text)
@@ -37,7 +38,7 @@ def declare(parser: ArgumentParser, *, minutes: str) -> None:
     data.add_argument(
         "--group", metavar="COLUMN", help="a person or clip, to keep on one side of the split"
     )
-    parser.add_argument("--minutes", type=_minutes, metavar="M", help=minutes)
+    parser.add_argument("--minutes", type=duration, metavar="M", help=minutes)
     parser.add_argument("--seed", type=int, metavar="N", help="for the random numbers (default: 0)")
     parser.add_argument(
         "--device", type=str.lower, choices=("cpu", "cuda"), help="default: cuda if there is one"

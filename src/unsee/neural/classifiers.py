@@ -12,13 +12,12 @@ from torch.nn import functional
 
 from unsee.arrays import Array
 from unsee.neural import architectures, devices
-from unsee.neural.fitting import Effort, fit
+from unsee.neural.fitting import LEAST_STEPS, Effort, fit
 from unsee.sets.store import Store
 
 Architecture = Callable[[int, int, int], nn.Module]
 """From the longer side, the width and the number of classes."""
 _EPOCHS = 30
-_LEAST_STEPS = 200
 _MOST_CELLS = 56_000 * 32**2  # of the first grid, over all the pictures that are seen
 _PIXELS_AT_ONCE = 2**17
 
@@ -42,7 +41,7 @@ def schedule(pictures: Store, lesson: Lesson) -> tuple[int, int]:
     cells = np.prod(pictures.shape[:2]) / architectures.first_stride(side_of(pictures)) ** 2
     size = 64 if cells <= 32**2 and len(lesson.training) >= 1000 else 32
     seen = min(_EPOCHS * len(lesson.training), _MOST_CELLS / max(cells, 32**2))
-    return size, max(round(seen / size), _LEAST_STEPS)
+    return size, max(round(seen / size), LEAST_STEPS)
 
 
 def batches(lesson: Lesson, size: int, rng: Generator) -> Iterator[Array]:

@@ -13,12 +13,13 @@ from torch import Tensor, nn
 from unsee.neural.optimiser import Optimiser
 
 _RATE = 0.03
+LEAST_STEPS = 200
 _WARM_UP = 20
 _CHECKS = 5
 _SOLVED = 0.004  # a loss at which more training would change no answer
 
 
-@dataclass(frozen=True)
+@dataclass
 class Effort:
     """How one network is trained."""
 
@@ -29,16 +30,16 @@ class Effort:
     length: float = 1
     """Multiplies the number of steps that suits the task."""
     seconds: float = math.inf
-    """Ends the training sooner."""
+    """Ends the training sooner, though never before the least number of steps."""
     width: int = 1
+    done: float = 1
+    """Set by `fit`: the share of the steps that there was time for."""
 
 
-def _shares(steps: int, seconds: float) -> Iterator[tuple[int, float]]:
+def _shares(steps: int, least: float, seconds: float) -> Iterator[tuple[int, float]]:
     started = time.monotonic()
     for step in count():
-        share = step / steps
-        if step > _WARM_UP:  # however short the time, a network gets that far
-            share = max(share, (time.monotonic() - started) / seconds)
+        share = max(step / steps, min((time.monotonic() - started) / seconds, step / least))
         if share >= 1:
             return
         yield step, share
@@ -66,7 +67,8 @@ def fit(
             best, least = copy.deepcopy(network.state_dict()), value
         return least
 
-    for step, share in _shares(math.ceil(steps * effort.length), effort.seconds):
+    steps, least_steps = math.ceil(steps * effort.length), LEAST_STEPS * min(effort.length, 1)
+    for step, share in _shares(steps, least_steps, effort.seconds):
         network.zero_grad()
         loss = next(losses)
         loss.backward()  # type: ignore[no-untyped-call]
@@ -78,6 +80,8 @@ def fit(
             if check() == 0 and recent < _SOLVED:
                 break
             network.train()
+    else:
+        effort.done = (step + 1) / steps
     check()
     if best is not None:
         network.load_state_dict(best)

@@ -26,16 +26,18 @@ def _area(outline: Array, size: tuple[int, int]) -> int:
     return (right - left) * (bottom - top)
 
 
-def read(path: Path, contents: Contents) -> Boxes:
-    """A name may count from the file, from the current folder, or be as the set has it."""
+def read(path: Path, contents: Contents) -> tuple[Boxes, list[str]]:
+    """And warnings. A name counts from the file or the current folder, or is as the set has it."""
     places = {os.path.realpath(row.path): place for place, row in enumerate(contents.rows)}
     named = {row.name: place for place, row in enumerate(contents.rows)}
     boxes: Boxes = {}
+    strays = []
     for entry in saved_regions.entries(path, may_be_lines=True):
         name = entry.file.replace("\\", "/").replace("\0", "")
         tried = (places.get(os.path.realpath(folder / name)) for folder in (path.parent, Path()))
         place = next((place for place in tried if place is not None), named.get(name))
         if place is None:
+            strays.append(name)
             continue
         width, height = size = tuple(contents.sizes[place].tolist())
         outlines = [corners(region) for region in entry.regions if region.frame == 0]
@@ -46,4 +48,13 @@ def read(path: Path, contents: Contents) -> Boxes:
             boxes[place] = sorted(together, key=lambda outline: -_area(outline, size))
     if not boxes:
         raise UnseeError(f"{path} has no box for any picture of the set; names count from the file")
-    return boxes
+    private = np.flatnonzero(contents.labels * contents.knows_private)
+    left = {
+        f"Names in {path} that are not in the set": strays,
+        "Private pictures that have no box": [
+            contents.rows[p].name for p in private if p not in boxes
+        ],
+    }
+    return boxes, [
+        f"{what}: {len(names)}, such as {names[0]}." for what, names in left.items() if names
+    ]

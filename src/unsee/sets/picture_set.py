@@ -69,11 +69,16 @@ class Contents:
         for one, other in copies[self.labels[copies[:, 0]] != self.labels[copies[:, 1]]][:1]:
             names = f"{self.rows[one].name} and {self.rows[other].name}"
             self.warnings.append(f"Some pictures are in both classes, such as {names}.")
-        if np.bincount(twins.groups(count, alike)).max() > max(count / 2, 2):
-            alike = alike[:0]
+        looks = twins.groups(count, alike)
+        is_crowd = np.zeros(count, bool)  # for each look, whether over half of a class has it
+        for label in (0, 1):
+            members = np.bincount(looks[self.labels == label], minlength=count)
+            is_crowd |= members > max(members.sum() / 2, 2)
+        if is_crowd.any():
+            alike = alike[~is_crowd[looks[alike[:, 0]]]]
             self.warnings.append(
-                "Most pictures share a background, so stamped copies could not be found by their"
-                " looks. Give such copies one name in the two folders, or one value under --group."
+                "Most pictures of a class look alike, so stamped copies could not be found among"
+                " them. Give such copies one name in the two folders, or one value under --group."
             )
         numbers: dict[str | int, int] = {}
         named = [numbers.setdefault(r.group or place, place) for place, r in enumerate(self.rows)]
@@ -103,7 +108,8 @@ class Contents:
                 raise UnseeError(
                     f"too few pictures {purpose}: the class {self.classes[label]!r} has {count}"
                     f" there, of {np.sum(self.labels == label)} in all, and needs {least}."
-                    f" Copies, and pictures of one group, stay on one side of the split."
+                    " Copies, and pictures of one group, stay on one side of the split; the largest"
+                    f" such group has {np.bincount(self.groups).max()}."
                     f" {' '.join(self.warnings)}".strip()
                 )
 

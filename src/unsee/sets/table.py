@@ -62,7 +62,8 @@ def _lines(text: str) -> _Lines:
     for separator in _SEPARATORS:
         if lines := _from_header(text, separator):
             return lines
-    raise UnseeError('no row has a column "file", with the labels in other columns beside it')
+    first = text.lstrip().partition("\n")[0].strip()[:100]
+    raise UnseeError(f'no row has a column "file" beside the labels; the first is {first!r}')
 
 
 class _Table:
