@@ -20,9 +20,7 @@ BASELINES = {
     "No filter": ["none"],
     "Blur, σ 2": ["blur"],  # noqa: RUF001
     "Pixelation, 4 px": ["pixelation"],
-    "Laplace noise, ε 1": ["laplace"],
     "Laplace noise, ε 10,000": ["laplace", "--epsilon", 10_000],
-    "DP pixelation, 4 px, ε 1": ["dp-pixelation"],
     "DP pixelation, 4 px, ε 30": ["dp-pixelation", "--epsilon", 30],
 }
 HEAD = """\
