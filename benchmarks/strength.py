@@ -34,7 +34,7 @@ def presence(out: Path) -> None:
 
 def content(out: Path) -> None:
     print("| Blur | Codes | Read as they are | Read after restoration |\n|---|---|---|---|")
-    for sigma in (3, 4, 5):
+    for sigma in (3, 5):
         data = [*commands.table(stamped.readable()), "--baseline", "blur", "--sigma", sigma]
         before, after = commands.audited(out / f"blur-{sigma}.json", *data)["content"].values()
         print(

@@ -68,6 +68,13 @@ def test_a_table_in_a_spreadsheets_encoding(folder, encoding):
     assert "public/café.png" in sides(from_table(folder, text, encoding))
 
 
+@pytest.mark.parametrize(("on_disk", "typed"), [("\xe9", "e\u0301"), ("e\u0301", "\xe9")])
+def test_an_accent_may_be_one_character_or_two(folder, on_disk, typed):
+    (folder / "public/a0.png").rename(folder / f"public/{on_disk}.png")
+    text = (folder / "labels.csv").read_text().replace("/a0.", f"/{typed}.")
+    assert sides(from_table(folder, text)) == sides(from_folders(folder))
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

@@ -12,6 +12,7 @@ from unsee.cores import mapped
 from unsee.errors import UnseeError
 from unsee.media import conversion, formats, jobs
 from unsee.sets.picture_set import opened
+from unsee.sets.rows import composed
 
 _TAIL = 600  # bytes of a failed command's output that are shown
 
@@ -23,7 +24,7 @@ def _release(path: Path) -> Release:
 
 def _key(name: str) -> tuple[str, ...]:
     """A tool may change a picture's format, and `unsee hide` adds to names."""
-    parts = PurePosixPath(name).with_suffix("").parts
+    parts = PurePosixPath(composed(name)).with_suffix("").parts
     return tuple(part.removesuffix(".unsee") for part in parts if part not in ("..", "/"))
 
 

@@ -10,6 +10,7 @@ from unsee.errors import UnseeError
 from unsee.filters.regions import corners
 from unsee.media import saved_regions
 from unsee.sets.picture_set import Contents
+from unsee.sets.rows import composed
 
 Boxes = dict[int, list[Array]]
 """For a picture's place in the set, its secrets' outlines in whole pixels, the largest first."""
@@ -35,7 +36,7 @@ def read(path: Path, contents: Contents) -> tuple[Boxes, list[str]]:
     for entry in saved_regions.entries(path, may_be_lines=True):
         name = entry.file.replace("\\", "/").replace("\0", "")
         tried = (places.get(os.path.realpath(folder / name)) for folder in (path.parent, Path()))
-        place = next((place for place in tried if place is not None), named.get(name))
+        place = next((place for place in tried if place is not None), named.get(composed(name)))
         if place is None:
             strays.append(name)
             continue

@@ -1,5 +1,6 @@
 """What is known of each picture before it is opened, and the list that two folders give."""
 
+import unicodedata
 from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
@@ -40,6 +41,11 @@ class Listing:
     warnings: list[str] = field(default_factory=list)
 
 
+def composed(name: str) -> str:
+    """macOS may spell é as two characters, where other systems have one."""
+    return unicodedata.normalize("NFC", name)
+
+
 def _pictures(folder: Path, what: str, skipped: list[str]) -> list[Path]:
     if not folder.is_dir():
         raise UnseeError(f"the {what} folder {folder} does not exist, or is no folder")
@@ -68,7 +74,7 @@ def from_folders(private: Path, public: Path) -> Listing:
     rows = [
         Row(
             str(folder / path),
-            (folder.resolve().name / path).as_posix(),
+            composed((folder.resolve().name / path).as_posix()),
             label,
             group=path.with_suffix("").as_posix(),
         )

@@ -4,13 +4,14 @@ import csv
 import io
 import os
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
 import charset_normalizer
 
 from unsee.errors import UnseeError
-from unsee.sets.rows import Listing, Row, Side
+from unsee.sets.rows import Listing, Row, Side, composed
 
 MOST_BYTES = 2**28
 MOST_USEFUL_CLASSES = 100
@@ -33,7 +34,8 @@ _Lines = list[tuple[int, list[str]]]
 
 def _word(cell: str) -> str:
     """The same for "Yes" and "yes ", and for "1", "1.0" and "1,00"."""
-    return re.sub(r"^\+?(-?\d+)([.,]0*)?$", r"\1", " ".join(cell.split()).casefold())
+    plain = " ".join(unicodedata.normalize("NFKC", cell).split()).casefold()
+    return re.sub(r"^\+?(-?\d+)([.,]0*)?$", r"\1", plain)
 
 
 def _text(path: Path) -> str:
@@ -115,6 +117,15 @@ def _some(values: Iterable[str]) -> str:
     return ", ".join(map(repr, list(values)[:6]))
 
 
+def _file(table: Path, name: str, line: int) -> str:
+    for spelling in (name, composed(name), unicodedata.normalize("NFD", name)):
+        if os.path.isfile(file := str(table.parent / spelling)):  # noqa: PTH113 (never raises)
+            return file
+    raise UnseeError(
+        f"line {line}: there is no file {table.parent / name}; names count from the table"
+    )
+
+
 def _listing(path: Path, secret: str, useful: str | None, group: str | None) -> Listing:
     table = _Table(_text(path))
     if not (count := len(table.rows)):
@@ -128,11 +139,10 @@ def _listing(path: Path, secret: str, useful: str | None, group: str | None) -> 
     groups = [""] * count if group is None else table.column(group, may_be_empty=True)
     names = [name.replace("\\", "/") for name in table.column("file")]
     columns = zip(table.rows, names, labels, answers, groups, table.sides(), strict=True)
-    rows = []
-    for (line, _), name, label, answer, member, side in columns:
-        if not os.path.isfile(file := str(path.parent / name)):  # noqa: PTH113 (never raises)
-            raise UnseeError(f"line {line}: there is no file {file}; names count from the table")
-        rows.append(Row(file, name, label, answer, _word(member), side))
+    rows = [
+        Row(_file(path, name, line), composed(name), label, answer, _word(member), side)
+        for (line, _), name, label, answer, member, side in columns
+    ]
     if values == ["0", "1"]:
         return Listing(rows, useful=useful)
     return Listing(rows, (values[0], values[1]), knows_private=False, useful=useful)
