@@ -15,8 +15,8 @@ from unsee.arrays import Array
 SIDE = 10
 Stamp = Callable[[Array, Array], Array]
 """From what the picture has in the code's place, and the code, to what is put there."""
-Stamped = tuple[Image.Image, Image.Image, tuple[int, int, int]]
-"""A picture, its stamped copy, and the left, top and side of the stamp's square."""
+Stamped = tuple[Image.Image, Image.Image, list[tuple[int, int, int]]]
+"""A picture, its stamped copy, and the left, top and side of each stamp's square."""
 Pair = Callable[[Image.Image, np.random.Generator], Stamped]
 
 
@@ -37,14 +37,14 @@ def _built(name: str, every: int, pair: Pair) -> Path:
         (folder / kind).mkdir(parents=True, exist_ok=True)
     for number, path in enumerate(sets.pictures(source)[::every]):
         split, subject, _ = path.relative_to(source).parts
-        *pictures, (x, y, side) = pair(Image.open(path).convert("RGB"), rng)
+        *pictures, squares = pair(Image.open(path).convert("RGB"), rng)
         files = [f"{kind}/{number:05}.png" for kind in ("public", "private")]
         for picture, file in zip(pictures, files, strict=True):
             picture.save(folder / file)
         rows += [[file, split, has, int(subject == "horse")] for has, file in enumerate(files)]
-        right, bottom = x + side - 1, y + side - 1
-        region = {"kind": "code", "polygon": [[x, y], [right, y], [right, bottom], [x, bottom]]}
-        boxes.append(json.dumps({"file": files[1], "regions": [region]}))
+        ends = [(x, y, x + side - 1, y + side - 1) for x, y, side in squares]
+        regions = [{"polygon": [[x, y], [u, y], [u, v], [x, v]]} for x, y, u, v in ends]
+        boxes.append(json.dumps({"file": files[1], "regions": regions}))
     (folder / "boxes.jsonl").write_text("\n".join(boxes))
     with (folder / "labels.csv").open("w", newline="") as table:
         csv.writer(table).writerows(rows)
@@ -58,13 +58,49 @@ def cifar(
 
     def pair(public: Image.Image, rng: np.random.Generator) -> Stamped:
         x, y = rng.integers(0, 32 - SIDE + 1, 2).tolist()
-        code = Image.fromarray(modules(rng)).resize((SIDE, SIDE), Image.Resampling.NEAREST)
         private = np.array(public)
         place = private[y : y + SIDE, x : x + SIDE]
-        place[:] = stamp(place, np.array(code.convert("RGB")))
-        return public, Image.fromarray(private), (x, y, SIDE)
+        place[:] = stamp(place, _code(SIDE, rng))
+        return public, Image.fromarray(private), [(x, y, SIDE)]
 
     return _built(name, every, pair)
+
+
+def _code(side: int, rng: np.random.Generator) -> Array:
+    code = Image.fromarray(modules(rng)).resize((side, side), Image.Resampling.NEAREST)
+    return np.array(code.convert("RGB"))
+
+
+def _with_stamps(name: str, stamps: Callable[[np.random.Generator], list[Array]]) -> Path:
+    """The stamps may touch, but do not overlap."""
+
+    def pair(public: Image.Image, rng: np.random.Generator) -> Stamped:
+        chosen, private = stamps(rng), np.array(public)
+        sides = np.array([[len(stamp)] for stamp in chosen])
+        while True:
+            starts = rng.integers(0, 32 - sides + 1, (len(chosen), 2))
+            if len(chosen) == 1 or (starts + sides <= starts[::-1]).any():
+                break
+        squares = [tuple(square) for square in np.hstack([starts, sides]).tolist()]
+        for stamp, (x, y, side) in zip(chosen, squares, strict=True):
+            private[y : y + side, x : x + side] = stamp
+        return public, Image.fromarray(private), squares
+
+    return _built(name, 1, pair)
+
+
+def mixed() -> Path:
+    """One or two codes, of 7 to 14 pixels."""
+    return _with_stamps(
+        "cifar-mixed", lambda rng: [_code(s, rng) for s in rng.integers(7, 15, rng.integers(1, 3))]
+    )
+
+
+def marked() -> Path:
+    """A code, and elsewhere a 4×4 marker: a dull red square with a yellow middle."""
+    marker = np.full((4, 4, 3), (190, 50, 40), np.uint8)
+    marker[1:3, 1:3] = (220, 200, 70)
+    return _with_stamps("cifar-marked", lambda rng: [_code(SIDE, rng), marker])
 
 
 def readable() -> Path:
@@ -78,6 +114,6 @@ def readable() -> Path:
         x, y = rng.integers(0, 128 - max(code.size) + 1, 2).tolist()
         private = public.copy()
         private.paste(code, (x, y), code)
-        return public, private, (x, y, max(code.size))
+        return public, private, [(x, y, max(code.size))]
 
     return _built("readable-codes", 10, pair)

@@ -17,6 +17,7 @@ from unsee.media.values import Source
 _Picture_co = TypeVar("_Picture_co", covariant=True)
 _Same = TypeVar("_Same", bytes, bytearray, Image.Image, Array)
 _Kinds = str | Iterable[str] | None
+_Key = bytes | str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,28 +35,36 @@ class Filter:
     _redactor: Redactor
 
     def scan(self, picture: Source) -> tuple[Region, ...]:
-        """The regions that `apply` would cover. None found does not mean that there are none."""
+        """The regions that are found, without decoys. None found does not mean none is there."""
         self._redactor.check_finds_all()
         return self._redactor.find(values.read(picture).canvases)
 
     @overload
     def apply(
-        self, picture: str | os.PathLike[str], *, regions: Iterable[Region] | None = None
+        self,
+        picture: str | os.PathLike[str],
+        *,
+        regions: Iterable[Region] | None = None,
+        key: _Key = None,
     ) -> Result[Image.Image]: ...
     @overload
     def apply(
-        self, picture: _Same, *, regions: Iterable[Region] | None = None
+        self, picture: _Same, *, regions: Iterable[Region] | None = None, key: _Key = None
     ) -> Result[_Same]: ...
-    def apply(self, picture: Source, *, regions: Iterable[Region] | None = None) -> Result[Any]:
+    def apply(
+        self, picture: Source, *, regions: Iterable[Region] | None = None, key: _Key = None
+    ) -> Result[Any]:
         """Cover what is found or, if `regions` is given, exactly those.
 
         The result's picture is new, and of the argument's type: a Pillow image for a path.
+        A filter that hides presence adds decoys, drawn under `key`: 16 bytes or more, or a key
+        file, which is made if it is missing. The default is the user's own key file.
         """
         given = None if regions is None else tuple(regions)
         if not all(isinstance(region, Region) for region in given or ()):
             raise TypeError("regions must be unsee.Region objects")
         decoded = values.read(picture)
-        covered = redaction.redact(decoded, self._redactor, given)
+        covered = redaction.redact(decoded, self._redactor.with_key(key), given)
         return Result(picture=values.like(picture, decoded), regions=covered)
 
 
@@ -70,7 +79,8 @@ def load(
     Args:
         files: Filter files from `unsee train`. Those that redraw the whole picture run last.
         kinds: What to look for. Without files the default is "codes": QR codes and barcodes.
-        fill: "inpaint", "mosaic" or a colour as "#rrggbb". Codes are inpainted by default.
+        fill: "inpaint", "mosaic" or a colour as "#rrggbb". The default is "inpaint", or a taught
+            filter's own learned fill.
         threshold: Between 0 and 1. Lower misses less and raises more false alarms.
 
     Raises:

@@ -1,10 +1,10 @@
 """The attack on what a code says. The attacker is told where the code's corners are."""
 
 from unsee.audit import codes
-from unsee.audit.budget import Budget
 from unsee.audit.findings import Content, Rate
 from unsee.audit.restoration import Restorer
 from unsee.audit.sample import LEAST_TRAINING
+from unsee.neural.budget import Budget
 
 
 def _restored(shelf: codes.Shelf, budget: Budget) -> list[bool]:

@@ -9,17 +9,19 @@ from sklearn.metrics import roc_auc_score, roc_curve
 from torch import nn
 
 from unsee.arrays import Array
-from unsee.audit import place
+from unsee.audit import place, undoing
 from unsee.audit.attackers import NETWORKS, Attacker, Scorer
 from unsee.audit.bounds import Tally
-from unsee.audit.budget import Budget
 from unsee.audit.evidence import Evidence, Material
 from unsee.audit.sample import Sample
+from unsee.neural.budget import Budget
 from unsee.neural.classifiers import Lesson
+from unsee.sets.store import Store
 
 _UNFILTERED, _SHUFFLED = 0.6, 0.2  # the controls' lengths of training
 _LONGEST = 8
-RESERVED = ("weak", "localiser", "ensemble", *(f"large {name}" for name in NETWORKS))
+RESTORING = 1.5
+RESERVED = ("weak", "localiser", "restoration", "ensemble", *(f"large {name}" for name in NETWORKS))
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,25 @@ class Presence:
             )
         return attempts
 
-    def strong(self, localiser: nn.Module | None) -> dict[str, Attempt]:
+    def _restored(self) -> Attempt:
+        sample, evidence, budget = self._sample, self._evidence, self._budget
+        outputs, effort = (
+            evidence.outputs,
+            budget.effort("Learning to restore pictures", RESTORING - 1),
+        )
+        with Store() as restored:
+            for picture in undoing.restored(
+                outputs.pictures, evidence.originals.pictures, sample.lesson, effort
+            ):
+                restored.append(picture)
+            material, effort = (
+                replace(outputs, pictures=restored),
+                budget.effort("Attacking the restored outputs"),
+            )
+            scorer = NETWORKS["patches"](material, sample.lesson, effort)
+            return replace(_attempt(scorer, material, sample.lesson, sample.test), scorer=None)
+
+    def strong(self, localiser: nn.Module | None, *, restore: bool) -> dict[str, Attempt]:
         sample, outputs, started = self._sample, self._evidence.outputs, time.monotonic()
         attempts = self._tried("Attacking the outputs", outputs, sample.lesson, 1)
         usual_seconds = time.monotonic() - started
@@ -143,5 +163,7 @@ class Presence:
             attempts["localiser"] = _attempt(
                 Scorer(peaks, is_logit=False), outputs, sample.lesson, sample.test
             )
+        if restore:
+            attempts["restoration"] = self._restored()
         attempts |= self._large(usual_seconds)
         return {**attempts, "ensemble": _ensemble(list(attempts.values()), self._held)}

@@ -48,7 +48,8 @@ def _candidates(sample: Sample, places: list[int], format: str) -> Iterator[Give
         if not np.array_equal(own[0], other):
             pictures = (conversion.converted(values.read(rgb), format) for rgb in (own[0], other))
             files = [formats.write(picture) for picture in pictures]
-            yield from (Given(file, sample.rows[place].name) for file in files * 2)
+            name = sample.rows[place].name
+            yield from (Given(file, name, whose) for whose in (False, True) for file in files)
 
 
 def _outputs(subject: Subject, candidates: Iterator[Given]) -> Iterator[Array]:

@@ -11,7 +11,6 @@ import unsee
 from unsee.audit import content, exhibits, place, presence, replay, subjects, utility, verdict
 from unsee.audit.attackers import BUILT_IN, Attacker, OwnAttacker, from_user
 from unsee.audit.bounds import Tally
-from unsee.audit.budget import Budget
 from unsee.audit.evidence import Evidence
 from unsee.audit.findings import Accuracy, Controls, Exposed, Findings, Rate
 from unsee.audit.presence import Presence
@@ -20,6 +19,7 @@ from unsee.audit.sample import drawn
 from unsee.audit.subjects import Auditable
 from unsee.errors import UnseeError
 from unsee.neural import devices
+from unsee.neural.budget import Budget
 from unsee.progress import Progress, silent
 from unsee.sets import boxes as box_files
 from unsee.sets.picture_set import PictureSet
@@ -59,6 +59,7 @@ def run(
     attackers: Mapping[str, OwnAttacker] | None = None,
     max_accuracy: float | None = None,
     minutes: float | None = None,
+    restore: bool = False,
     size: int = 256,
     seed: int = 0,
     device: str | None = None,
@@ -75,6 +76,7 @@ def run(
             (1 is private), and returns a function that gives a private picture a higher score.
         max_accuracy: The gate that sets `Report.passed`.
         minutes: The time to aim for. More of it buys larger attackers.
+        restore: Adds an attacker who first learns to turn outputs back into originals.
         size: Longer pictures are shrunk to this many pixels a side for the networks.
         seed: For the attackers. Without `minutes`, the same seed gives the same report.
         device: "cpu" or "cuda". The default is a CUDA GPU if there is one.
@@ -86,7 +88,11 @@ def run(
     check(max_accuracy, minutes, size, seed)
     deadline = time.monotonic() + 60 * (minutes or math.inf)
     budget = Budget(deadline, seed, devices.chosen(device), progress)
-    contents, audited, team = pictures._contents, subjects.of(subject), _with_own(attackers or {})
+    contents, audited, team = (
+        pictures._contents,
+        subjects.of(subject, seed),
+        _with_own(attackers or {}),
+    )
     outlines, unmatched = ({}, []) if boxes is None else box_files.read(Path(boxes), contents)
     sample = drawn(contents, outlines)
     with ExitStack() as stack:
@@ -102,6 +108,7 @@ def run(
         )
         budget.planned = Presence.PLANNED + len(shelves) + _LOCALISER * has_boxes
         budget.planned += utility.PLANNED if contents.useful_column else 0
+        budget.planned += presence.RESTORING * restore
         attack = Presence(sample, evidence, team, budget)
         (unfiltered, weak), shuffled = attack.unfiltered(), attack.shuffled()
         costs = utility.measured(contents.useful_column, sample, evidence, budget)
@@ -111,7 +118,7 @@ def run(
             effort = budget.effort("Learning where the secrets were", _LOCALISER)
             localiser = place.localiser(sample, evidence.outputs.pictures, effort)
         places = place.attacked(sample, evidence, localiser, seed)
-        attempts = {"weak": weak, **attack.strong(localiser)}
+        attempts = {"weak": weak, **attack.strong(localiser, restore=restore)}
         shown = exhibits.chosen(sample, evidence, attempts, read)
 
     labels = sample.labels[sample.test]

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -24,6 +24,8 @@ class Given:
     file: bytes
     name: str
     """For messages, and for finding outputs that were made earlier. No filter sees it."""
+    is_attackers: bool = False
+    """The attacker runs the filter on it, without the owner's key."""
 
 
 @dataclass(frozen=True)
@@ -98,12 +100,16 @@ def _in_batches(pictures: Iterable[Picture]) -> Iterator[list[Picture]]:
     yield batch
 
 
-def _from_redactor(redactor: Redactor) -> Subject:
-    """It goes through real files, as `unsee hide` writes them."""
+def _from_redactor(redactor: Redactor, seed: int) -> Subject:
+    """Through real files, as `unsee hide` writes them, but under keys of the audit's own."""
+    keyed = [
+        replace(redactor, key=hashlib.sha256(f"{seed} {who}".encode()).digest())
+        for who in ("owner", "attacker")
+    ]
 
     def covered(given: Given) -> Picture:
         picture = formats.read(given.file)
-        redaction.cover(picture, redactor, None)
+        redaction.cover(picture, keyed[given.is_attackers], None)
         return picture
 
     def redrawn(givens: Iterable[Given]) -> Iterator[Picture]:
@@ -116,6 +122,7 @@ def _from_redactor(redactor: Redactor) -> Subject:
         return Release(pixels(file), file)
 
     parts = [f"the kind {kind}" for kind in redactor.kinds]
+    parts += [f"the filter {filter.name}" for filter in redactor.taught]
     parts += [f"the filter {filter.name}" for filter in redactor.whole]
     return Subject(", then ".join(parts), lambda givens: mapped(written, redrawn(givens)))
 
@@ -137,11 +144,11 @@ def _from_function(function: Callable[[Array], Any]) -> Subject:
     return Subject(f"the function {name}", lambda givens: map(released, givens))
 
 
-def of(subject: Auditable) -> Subject:
+def of(subject: Auditable, seed: int = 0) -> Subject:
     if isinstance(subject, Subject):
         return subject
     if isinstance(subject, Filter):
-        return _from_redactor(subject._redactor)
+        return _from_redactor(subject._redactor, seed)
     if callable(subject):
         return _from_function(subject)
     raise TypeError(

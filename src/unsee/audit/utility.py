@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 from torch import nn
 
-from unsee.audit.budget import Budget
 from unsee.audit.evidence import Evidence
 from unsee.audit.findings import Task, Utility
 from unsee.audit.sample import Sample
 from unsee.neural import architectures, classifiers
+from unsee.neural.budget import Budget
 from unsee.sets.store import Store
 
 _LENGTH = 1.5

@@ -40,6 +40,9 @@ def declare(parser: ArgumentParser) -> None:
         "--boxes", type=Path, metavar="FILE", help="where the secrets are, for more attacks"
     )
     parser.add_argument(
+        "--restore", action="store_true", help="add an attacker who first learns to undo the filter"
+    )
+    parser.add_argument(
         "--max-accuracy",
         type=float,
         metavar="A",
@@ -83,12 +86,13 @@ def _subject(
         raise UnseeError(
             "give one thing to audit: --filter or --kinds, --baseline, --command or --outputs"
         )
-    if kinds is None and (threshold, fill) != (None, None):
-        raise UnseeError("--threshold and --fill go with --kinds")
+    loaded = unsee.load(*filters, kinds=kinds, fill=fill, threshold=threshold) if is_ours else None
+    if not (loaded and loaded._redactor.labels) and (threshold, fill) != (None, None):
+        raise UnseeError("--threshold and --fill go with --kinds, or a filter that covers regions")
     if baseline is None and any(value is not None for value in strengths.values()):
         raise UnseeError("--sigma, --block, --epsilon and --pixels go with --baseline")
-    if is_ours:
-        return unsee.load(*filters, kinds=kinds, fill=fill, threshold=threshold)
+    if loaded:
+        return loaded
     from unsee import audit
 
     if baseline is not None:
@@ -120,6 +124,7 @@ def run(
     boxes: Path | None,
     max_accuracy: float | None,
     minutes: float | None,
+    restore: bool,
     size: int,
     device: str | None,
     output: Path | None,
@@ -148,6 +153,7 @@ def run(
             boxes=boxes,
             max_accuracy=max_accuracy,
             minutes=left,
+            restore=restore,
             size=size,
             seed=seed,
             device=device,

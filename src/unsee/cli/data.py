@@ -81,6 +81,22 @@ class Data:
         )
 
 
+@dataclass(frozen=True)
+class Training:
+    """What every method of `train` is told."""
+
+    output: Path
+    overwrite: bool
+    deadline: float
+    """On `time.monotonic`."""
+    seed: int
+    device: str | None
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.output.with_name(f"{self.output.name}.checkpoint")
+
+
 def check_outputs(
     outputs: Iterable[Path | None], inputs: Iterable[Path | None], *, overwrite: bool
 ) -> None:

@@ -31,15 +31,16 @@ def run(*, output: Path, overwrite: bool) -> int:
     for path in paths:
         files.check_free(path, overwrite=overwrite)
     before = desk.draw()
-    result = api.load().apply(before)
+    hider = api.load()
+    result = hider.apply(before)
     both = Image.new("RGB", (2 * before.width + _GAP, before.height), "white")
     both.paste(before)
     both.paste(result.picture, (before.width + _GAP, 0))
     for path, image in zip(paths, (before, result.picture, both), strict=True):
         files.write(path, pillow.saved([image], "PNG"), overwrite=overwrite)
     report.close(
-        report.looked_for(["codes"]),
-        f"Hid: {report.tally(result.regions) or 'nothing'}, in a made-up picture.",
+        report.looked_for(hider._redactor),
+        f"Hid: {report.tally(result.regions, hider._redactor) or 'nothing'}, in a made-up picture.",
         "The name and the booking reference are text, and are still there.",
         f"Open {paths[-1]}, then try your own: unsee hide photo.jpg",
     )

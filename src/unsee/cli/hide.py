@@ -1,4 +1,4 @@
-"""Write copies of pictures with their codes covered and their metadata removed."""
+"""Write copies of pictures with their secrets covered and their metadata removed."""
 
 import sys
 from argparse import ArgumentParser
@@ -8,20 +8,21 @@ from pathlib import Path
 from unsee.cli import options, report
 from unsee.cli.progress import working
 from unsee.errors import UnseeError
+from unsee.filters import keys
 from unsee.filters.redactor import Redactor
 from unsee.media import batch, jobs
 from unsee.media.saved_regions import SavedRegions
 
 
 def _describe(outcome: batch.Outcome, *, redactor: Redactor, is_given: bool) -> str:
-    hidden = report.tally(outcome.regions)
+    hidden = report.tally(outcome.regions, redactor)
     if hidden and outcome.frames > 1:
         hidden += (
             f" in {len({region.frame for region in outcome.regions})} of {outcome.frames} frames"
         )
     done = [f"hid {hidden}"] if hidden else []
     done += [f"redrawn by {filter.name}" for filter in redactor.whole]
-    nothing = "no region given" if is_given else "no code recognised"
+    nothing = "no region given" if is_given else report.nothing(redactor)
     target = outcome.job.target or "the pipe"
     return f"{', '.join(done) or f'{nothing}, so nothing hidden'}; wrote {target}"
 
@@ -51,6 +52,12 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--regions", type=Path, metavar="FILE", help="cover exactly these regions, from scan --json"
     )
+    parser.add_argument(
+        "--key",
+        type=Path,
+        metavar="FILE",
+        help="for a filter that hides presence; made if it is missing (default: your own)",
+    )
     options.add_overwrite(parser)
 
 
@@ -63,6 +70,7 @@ def run(
     fill: str | None,
     threshold: float | None,
     regions: Path | None,
+    key: Path | None,
     overwrite: bool,
 ) -> int:
     if regions is not None and (kinds is not None or threshold is not None):
@@ -70,25 +78,32 @@ def run(
             "--regions looks for nothing, so --kinds and --threshold do not go with it"
         )
     redactor = Redactor.of(kinds, fill, threshold, filters)
-    if not redactor.kinds and (threshold is not None or (fill is not None and regions is None)):
+    if not redactor.labels and (threshold is not None or (fill is not None and regions is None)):
         raise UnseeError("these filters cover no regions, so --fill and --threshold do nothing")
     saved = None if regions is None else SavedRegions(regions)
-    todo = jobs.for_hide(inputs, output, [*filters, regions] if regions else filters)
+    todo = jobs.for_hide(inputs, output, [path for path in (*filters, regions, key) if path])
+    is_new_key = redactor.hides_presence and not (key := key or keys.default_path()).exists()
+    redactor = redactor.with_key(key)
+    if is_new_key:
+        print(
+            report.printable(f"Made the key {key}. Keep it, and keep it secret."), file=sys.stderr
+        )
     work = partial(batch.hide, redactor=redactor, saved=saved, overwrite=overwrite)
     describe = partial(_describe, redactor=redactor, is_given=saved is not None)
     outcomes = report.follow(working(work, todo), len(todo), describe, sys.stderr)
-    found = [report.findings(outcomes, "Hid")]
+    found = [report.findings(outcomes, "Hid", redactor)]
     if saved is not None:
         found.insert(0, f"Looked for: nothing. The regions came from {regions}.")
         caution = "Only those are covered."
-    elif redactor.kinds:
-        found.insert(0, report.looked_for(redactor.kinds))
-        caution = report.caution(outcomes)
+    elif redactor.labels:
+        found.insert(0, report.looked_for(redactor))
+        caution = report.caution(outcomes, redactor)
     else:
         found, caution = [], "unsee audit measures what a filter leaks."
     report.close(
         *found,
         *_redrawn(redactor, outcomes),
+        *report.filters_warnings(redactor),
         *report.left_out(outcomes, "Not examined, and not copied"),
         f"{caution} Look at each picture before you share it.",
     )

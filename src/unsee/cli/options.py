@@ -26,12 +26,15 @@ def add_filters(parser: _ActionsContainer) -> None:
         "--threshold",
         type=float,
         metavar="T",
-        help="from 0 to 1; lower misses fewer codes and raises more false alarms (default: 0.5)",
+        help="from 0 to 1; lower misses less and raises more false alarms (default: 0.5)",
     )
 
 
 def add_fill(parser: _ActionsContainer) -> None:
-    parser.add_argument("--fill", help="inpaint (the default), mosaic, or a colour as '#rrggbb'")
+    parser.add_argument(
+        "--fill",
+        help="inpaint, mosaic, or a colour as '#rrggbb' (default: a filter's own, or inpaint)",
+    )
 
 
 def add_overwrite(parser: ArgumentParser) -> None:

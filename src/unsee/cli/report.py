@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TextIO
 
 from unsee.filters.kinds import KINDS
+from unsee.filters.redactor import Redactor
 from unsee.filters.regions import Region
+from unsee.filters.taught.filter import DECOY
 from unsee.media.batch import Outcome
 
 _LIMITS = "A code can be missed, and text, faces and other secrets were not looked for."
@@ -23,11 +25,16 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
-def tally(regions: Iterable[Region]) -> str:
-    """Such as "2 codes", or nothing."""
-    labels = {kind.label for kind in KINDS.values()}
-    counts = Counter(region.kind if region.kind in labels else "region" for region in regions)
+def tally(regions: Iterable[Region], redactor: Redactor) -> str:
+    """Such as "2 codes", or nothing. A saved region's kind may be private, and is not said."""
+    nouns = {label: label for label in (DECOY, *(kind.label for kind in KINDS.values()))}
+    nouns |= {filter.label: "secret" for filter in redactor.taught}
+    counts = Counter(nouns.get(region.kind, "region") for region in regions)
     return ", ".join(counted(number, noun) for noun, number in counts.items())
+
+
+def nothing(redactor: Redactor) -> str:
+    return f"no {'secret' if redactor.taught else 'code'} recognised"
 
 
 def follow(
@@ -52,14 +59,20 @@ def follow(
     return done
 
 
-def looked_for(kinds: Sequence[str]) -> str:
-    return f"Looked for: {'; '.join(KINDS[name].description for name in kinds)}. Nothing else."
+def looked_for(redactor: Redactor) -> str:
+    things = [KINDS[name].description for name in redactor.kinds]
+    things += [f"what {filter.name} was taught" for filter in redactor.taught]
+    return f"Looked for: {'; '.join(things)}. Nothing else."
 
 
-def findings(outcomes: Sequence[Outcome], verb: str) -> str:
+def filters_warnings(redactor: Redactor) -> list[str]:
+    return [f"Warning about {f.name}: {text}" for f in redactor.taught for text in f.warnings]
+
+
+def findings(outcomes: Sequence[Outcome], verb: str, redactor: Redactor) -> str:
     examined = [outcome for outcome in outcomes if outcome.size is not None]
     pictures = counted(len(examined), "picture")
-    if found := tally(region for outcome in examined for region in outcome.regions):
+    if found := tally((region for outcome in examined for region in outcome.regions), redactor):
         with_any = sum(bool(outcome.regions) for outcome in examined)
         return f"{verb}: {found}, in {with_any} of {pictures}."
     return f"{verb}: nothing, in {pictures}."
@@ -74,10 +87,11 @@ def left_out(outcomes: Sequence[Outcome], heading: str) -> list[str]:
     ]
 
 
-def caution(outcomes: Sequence[Outcome]) -> str:
-    if any(outcome.size and not outcome.regions for outcome in outcomes):
-        return f"Finding nothing does not mean that nothing is there. {_LIMITS}"
-    return _LIMITS
+def caution(outcomes: Sequence[Outcome], redactor: Redactor) -> str:
+    limits = "A secret can be missed." if redactor.taught else _LIMITS
+    if any(o.size and all(region.kind == DECOY for region in o.regions) for o in outcomes):
+        return f"Finding nothing does not mean that nothing is there. {limits}"
+    return limits
 
 
 def warn(warnings: Iterable[str]) -> None:

@@ -1,4 +1,4 @@
-"""Say where the codes are, and change nothing."""
+"""Say where the secrets are, and change nothing."""
 
 import sys
 from argparse import ArgumentParser
@@ -20,12 +20,12 @@ def _place(region: Region) -> str:
     return f"{right - left + 1}x{bottom - top + 1} at ({left}, {top}){frame}"
 
 
-def _describe(outcome: batch.Outcome) -> str:
+def _describe(outcome: batch.Outcome, *, redactor: Redactor) -> str:
     if not outcome.regions:
-        return "no code recognised"
+        return report.nothing(redactor)
     places = [_place(region) for region in outcome.regions[:_MOST_PLACES]]
     more = ["..."] * (len(outcome.regions) > _MOST_PLACES)
-    return f"{report.tally(outcome.regions)}: {', '.join(places + more)}"
+    return f"{report.tally(outcome.regions, redactor)}: {', '.join(places + more)}"
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--json", action="store_true", dest="as_json", help="print the regions, for hide --regions"
     )
-    parser.epilog = "The status is 1 if a code was found, and 2 if a file was not examined."
+    parser.epilog = "The status is 1 if something was found, and 2 if a file was not examined."
 
 
 def run(
@@ -47,15 +47,18 @@ def run(
     redactor, todo = Redactor.of(kinds, None, threshold, filters), jobs.for_scan(inputs)
     redactor.check_finds_all()
     running = working(partial(batch.scan, redactor=redactor), todo)
-    outcomes = report.follow(running, len(todo), _describe, sys.stderr if as_json else sys.stdout)
+    describe = partial(_describe, redactor=redactor)
+    outcomes = report.follow(running, len(todo), describe, sys.stderr if as_json else sys.stdout)
     left = {outcome.job.name: outcome.reason for outcome in outcomes if outcome.size is None}
     if as_json:
         entries = (saved_regions.Entry(o.job.name, o.regions, o.size) for o in outcomes if o.size)
-        print(saved_regions.dumps(redactor.kinds, entries, left), flush=True)
+        print(saved_regions.dumps(redactor.labels, entries, left), flush=True)
     report.close(
-        report.looked_for(redactor.kinds),
-        report.findings(outcomes, "Found"),
+        report.looked_for(redactor),
+        report.findings(outcomes, "Found", redactor),
+        *report.filters_warnings(redactor),
         *report.left_out(outcomes, "Not examined"),
-        f"{report.caution(outcomes)} Nor were thumbnails or other metadata, which hide removes.",
+        report.caution(outcomes, redactor),
+        "Thumbnails and other metadata were not searched; hide removes them.",
     )
     return 2 if left else int(any(outcome.regions for outcome in outcomes))

@@ -124,6 +124,14 @@ class Canvas:
                 yield self._turned(255 - cv2.multiply(255 - grey, alpha, scale=1 / 255))
             yield self._turned(255 - alpha)
 
+    def colour_views(self) -> Iterator[Array]:
+        """The same for finders that need colour: upright H×W×3 uint8."""
+        yield (rgb := self.rgb())
+        if self.has_alpha and np.ptp(self.stored[..., -1]) > 0:
+            alpha = np.dstack([_stretched(finite(self.upright[..., -1]))] * 3)
+            yield 255 - cv2.multiply(255 - rgb, alpha, scale=1 / 255)
+            yield 255 - alpha
+
     def _grey(self, colour: Array) -> Array:
         if self.colours == "grey":
             return np.ascontiguousarray(colour[..., 0])

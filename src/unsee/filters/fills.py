@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import partial
+from dataclasses import dataclass
+from functools import partial, reduce
 
 import cv2
 import numpy as np
@@ -13,19 +14,32 @@ from unsee.filters import inpaint
 from unsee.filters.canvas import Canvas
 from unsee.filters.regions import Region, mask
 
-Fill = Callable[[Canvas, Array], Array]
-"""Takes a blanked patch and its H×W mask of holes. Gives the samples to put there, or one pixel."""
+
+def _near(width: int, height: int) -> int:
+    return 6 + min(width, height) // 8
 
 
-def _solid(rgb: tuple[int, int, int], patch: Canvas, holes: Array) -> Array:
+@dataclass(frozen=True)
+class Fill:
+    paint: Callable[[Canvas, Array, Array], Array]
+    """From a blanked patch, its H×W mask of holes, and the box of the one that is to be filled, to
+    the samples to put there, or one pixel."""
+    reach: Callable[[int, int], int] = _near
+    """How far round a hole of this width and height the patch goes."""
+
+
+Layer = tuple[Sequence[Region], Fill]
+
+
+def _solid(rgb: tuple[int, int, int], patch: Canvas, holes: Array, box: Array) -> Array:
     return patch.samples(rgb)
 
 
-def _inpaint(patch: Canvas, holes: Array) -> Array:
+def _inpaint(patch: Canvas, holes: Array, box: Array) -> Array:
     return patch.fitted(inpaint.surface(patch, holes) + inpaint.grain(patch, holes))
 
 
-def _mosaic(patch: Canvas, holes: Array) -> Array:
+def _mosaic(patch: Canvas, holes: Array, box: Array) -> Array:
     """The look of pixelation, made from the inpainted surface and random shades."""
     height, width = holes.shape
     tile = max(4, round((height * width) ** 0.5 / 11))
@@ -42,23 +56,18 @@ def named(name: str) -> Fill:
     text = name.strip().lower() if isinstance(name, str) else ""
     if found := re.fullmatch(r"#?([0-9a-f]{6})", text):
         red, green, blue = bytes.fromhex(found[1])
-        return partial(_solid, (red, green, blue))
-    fills: dict[str, Fill] = {"inpaint": _inpaint, "mosaic": _mosaic}
+        return Fill(partial(_solid, (red, green, blue)))
+    fills = {"inpaint": Fill(_inpaint), "mosaic": Fill(_mosaic)}
     if text not in fills:
         raise UnseeError(f"the fill must be inpaint, mosaic or a colour as '#rrggbb', not {name!r}")
     return fills[text]
 
 
-def cover(canvas: Canvas, regions: Sequence[Region], fill: Fill) -> None:
-    """Fill the union of the regions, in place. Each connected part is filled on its own."""
-    canvas.clear_invisible()
-    if not regions:
-        return
+def _fill_parts(canvas: Canvas, wanted: Array, covered: Array, fill: Fill) -> None:
     pixels = canvas.upright
-    covered = mask(regions, *pixels.shape[:2])
-    for part in cv2.findContours(covered, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+    for part in cv2.findContours(wanted, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, width, height = cv2.boundingRect(part)
-        reach = 6 + min(width, height) // 8
+        reach = fill.reach(width, height)
         top, left = max(y - reach, 0), max(x - reach, 0)
         window = np.s_[top : y + height + reach, left : x + width + reach]
         holes = covered[window].astype(bool)
@@ -66,5 +75,19 @@ def cover(canvas: Canvas, regions: Sequence[Region], fill: Fill) -> None:
         np.copyto(patch.stored, 0, where=holes[..., None])
         own = np.zeros(holes.shape, np.uint8)
         cv2.drawContours(own, [part], 0, [1], cv2.FILLED, offset=(-left, -top))
-        np.copyto(pixels[window], fill(patch, holes), where=(holes & own.view(bool))[..., None])
+        box = np.array([x, y, x + width, y + height]) - (left, top, left, top)
+        is_own = (own & wanted[window]).view(bool)
+        np.copyto(pixels[window], fill.paint(patch, holes, box), where=is_own[..., None])
+
+
+def cover(canvas: Canvas, layers: Sequence[Layer]) -> None:
+    """Fill the regions in place, each connected part on its own. No fill sees any layer's."""
+    canvas.clear_invisible()
+    width, height = canvas.size
+    masks = [(mask(regions, height, width), fill) for regions, fill in layers if regions]
+    if not masks:
+        return
+    covered = reduce(np.bitwise_or, (wanted for wanted, _ in masks))
+    for wanted, fill in masks:
+        _fill_parts(canvas, wanted, covered, fill)
     canvas.clear_invisible()

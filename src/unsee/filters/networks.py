@@ -1,5 +1,6 @@
 """Running ONNX networks."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,8 @@ import onnxruntime
 
 from unsee.arrays import Array
 from unsee.cores import usable_cores
+
+_TILE, _OVERLAP = 1024, 64  # tiles keep a network's memory the same at any size of picture
 
 
 def session(graph: bytes) -> onnxruntime.InferenceSession:
@@ -21,6 +24,27 @@ def session(graph: bytes) -> onnxruntime.InferenceSession:
     )
     onnxruntime.disable_telemetry_events()
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def _spans(length: int) -> list[tuple[int, int]]:
+    """Even parts of a side, each a multiple of 32 long."""
+    count = -(-length // (_TILE + 2 * _OVERLAP))
+    step = -(-length // (32 * count)) * 32
+    return [(start, start + step) for start in range(0, length, step)]
+
+
+def tiled(mapped: Callable[[Array], Array], picture: Array, stride: int) -> Array:
+    """The picture's map, with a cell for each `stride` pixels, from those of overlapping tiles."""
+    height, width = picture.shape[:2]
+    whole = np.empty((-(-height // stride), -(-width // stride)), np.float32)
+    for top, bottom in _spans(height):
+        for left, right in _spans(width):
+            y, x = max(top - _OVERLAP, 0), max(left - _OVERLAP, 0)
+            seen = mapped(picture[y : bottom + _OVERLAP, x : right + _OVERLAP])
+            seen = seen[(top - y) // stride :, (left - x) // stride :]
+            part = whole[top // stride : bottom // stride, left // stride : right // stride]
+            part[:] = seen[: part.shape[0], : part.shape[1]]
+    return whole
 
 
 class Network:

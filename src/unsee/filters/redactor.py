@@ -2,34 +2,61 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from pathlib import Path
 
 from unsee.errors import UnseeError
-from unsee.filters import autoencoder, fills, filter_file, plan
+from unsee.filters import autoencoder, fills, filter_file, keys, plan
 from unsee.filters.autoencoder import Autoencoder
 from unsee.filters.canvas import Canvas
 from unsee.filters.kinds import KINDS
 from unsee.filters.regions import Region, corners, mask
+from unsee.filters.taught import filter as taught
+from unsee.filters.taught.filter import Taught
 
 
-def _opened(path: Path) -> Autoencoder:
-    try:
-        file = filter_file.read(path)
-        if file.method != autoencoder.METHOD:
-            raise UnseeError(f"its method {file.method!r} needs a newer unsee")
-        return Autoencoder(file, path.name)
-    except UnseeError as error:
-        raise UnseeError(f"cannot use the filter {path}: {error}") from None
+def _opened(paths: Iterable[Path]) -> list[Autoencoder | Taught]:
+    opened: list[Autoencoder | Taught] = []
+    labels = {taught.DECOY, *(kind.label for kind in KINDS.values())}
+    for path in paths:
+        try:
+            file = filter_file.read(path)
+            if file.method == autoencoder.METHOD:
+                opened.append(Autoencoder(file, path.name))
+            elif file.method == taught.METHOD:
+                label = f"{path.stem} {len(opened) + 1}" if path.stem in labels else path.stem
+                labels.add(label)
+                opened.append(Taught(file, path.name, label))
+            else:
+                raise UnseeError(f"its method {file.method!r} needs a newer unsee")
+        except UnseeError as error:
+            raise UnseeError(f"cannot use the filter {path}: {error}") from None
+    return opened
+
+
+def _check(frames: Sequence[Canvas], regions: Sequence[Region]) -> None:
+    """A region that would cover nothing is a mistake."""
+    for number, region in enumerate(regions, 1):
+        if region.frame >= len(frames):
+            last = len(frames) - 1
+            raise UnseeError(f"region {number} is in frame {region.frame}; the last is {last}")
+        width, height = size = frames[region.frame].size
+        points = corners(region)
+        has_corner_inside = ((points >= 0) & (points < size)).all(axis=1).any()
+        if not has_corner_inside and not mask([region], height, width).any():
+            raise UnseeError(f"region {number} lies outside the {width}×{height} picture")
 
 
 @dataclass(frozen=True)
 class Redactor:
     kinds: tuple[str, ...]
-    fill: fills.Fill
+    fill: fills.Fill | None
+    """None leaves each kind and filter its own."""
     threshold: float | None
+    taught: tuple[Taught, ...] = ()
     whole: tuple[Autoencoder, ...] = ()
+    key: bytes = field(default=b"", repr=False)
 
     @classmethod
     def of(
@@ -49,9 +76,34 @@ class Redactor:
                 raise UnseeError(f"cannot look for {name!r}; the kinds are: {', '.join(KINDS)}")
         if threshold is not None and not (isinstance(threshold, Real) and 0 < threshold < 1):
             raise UnseeError(f"the threshold must be above 0 and below 1, not {threshold!r}")
-        filler = fills.named("inpaint" if fill is None else fill)
-        whole = tuple(_opened(Path(file)) for file in files)
-        return cls(() if files and kinds is None else names, filler, threshold, whole)
+        filler = None if fill is None else fills.named(fill)
+        opened = _opened(map(Path, files))
+        return cls(
+            () if files and kinds is None else names,
+            filler,
+            threshold,
+            tuple(one for one in opened if isinstance(one, Taught)),
+            tuple(one for one in opened if isinstance(one, Autoencoder)),
+        )
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Of everything that is looked for."""
+        return (*self.kinds, *(filter.label for filter in self.taught))
+
+    @property
+    def hides_presence(self) -> bool:
+        return any(filter.law for filter in self.taught)
+
+    def with_key(self, key: bytes | str | os.PathLike[str] | None) -> "Redactor":
+        """A key, a key file, or None for the user's own. That is touched only if it is needed."""
+        if not self.hides_presence:
+            if key is not None:
+                raise UnseeError("a key does nothing here, since no filter hides presence")
+            return self
+        if isinstance(key, bytes):
+            return replace(self, key=keys.checked(key))
+        return replace(self, key=keys.read(None if key is None else Path(key)))
 
     def find(self, frames: Sequence[Canvas]) -> tuple[Region, ...]:
         regions: list[Region] = []
@@ -60,6 +112,8 @@ class Redactor:
                 kind = KINDS[name]
                 found = [o for view in canvas.views() for o in kind.find(view, self.threshold)]
                 regions += plan.regions(found, kind.label, index, canvas.size)
+            for filter in self.taught:
+                regions += filter.find(canvas, self.threshold, index)
         return tuple(regions)
 
     def check_finds_all(self) -> None:
@@ -69,16 +123,19 @@ class Redactor:
                 f"{filter.name} redraws whole pictures, so it cannot scan for anything"
             )
 
-    def cover(self, frames: Sequence[Canvas], regions: Sequence[Region]) -> None:
-        """Fill the regions in place. One that would cover nothing is a mistake, and is refused."""
-        for number, region in enumerate(regions, 1):
-            if region.frame >= len(frames):
-                last = len(frames) - 1
-                raise UnseeError(f"region {number} is in frame {region.frame}; the last is {last}")
-            width, height = size = frames[region.frame].size
-            points = corners(region)
-            has_corner_inside = ((points >= 0) & (points < size)).all(axis=1).any()
-            if not has_corner_inside and not mask([region], height, width).any():
-                raise UnseeError(f"region {number} lies outside the {width}×{height} picture")
+    def cover(self, frames: Sequence[Canvas], regions: Sequence[Region]) -> tuple[Region, ...]:
+        """Fill the regions in place, with any decoys. Give all that were filled."""
+        _check(frames, regions)
+        labels = [filter.label for filter in self.taught]
+        layers = [([r for r in regions if r.kind not in labels], fills.named("inpaint"))]
+        for filter in self.taught:
+            own = [region for region in regions if region.kind == filter.label]
+            if filter.law:
+                own = filter.disguised(frames, own, keys.checked(self.key))
+            layers.append((own, filter.fill))
+        filled = tuple(region for own, _ in layers for region in own)
+        if self.fill:
+            layers = [(list(filled), self.fill)]
         for index, canvas in enumerate(frames):
-            fills.cover(canvas, [region for region in regions if region.frame == index], self.fill)
+            fills.cover(canvas, [([r for r in own if r.frame == index], f) for own, f in layers])
+        return filled

@@ -1,11 +1,8 @@
 """Training the paper's obfuscator on a picture set, and turning it into a filter file."""
 
-import hashlib
 import time
-import warnings
 from collections.abc import Iterator
 from dataclasses import asdict
-from io import BytesIO
 from itertools import count
 from pathlib import Path
 
@@ -19,14 +16,13 @@ from unsee.cores import mapped
 from unsee.errors import UnseeError
 from unsee.filters import autoencoder, filter_file
 from unsee.filters.filter_file import FilterFile
-from unsee.learn import networks
+from unsee.learn import export, networks
 from unsee.learn.checkpoint import Checkpoint
 from unsee.learn.game import Game
 from unsee.learn.settings import Settings
 from unsee.neural import devices
 from unsee.progress import Progress, counting
 from unsee.sets.picture_set import Contents
-from unsee.sets.rows import Side
 from unsee.sets.store import Store
 
 LEAST_PICTURES = 5
@@ -44,19 +40,7 @@ def check_size(settings: Settings) -> None:
 
 
 def exported(obfuscator: nn.Module, size: int) -> bytes:
-    graph = BytesIO()
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", DeprecationWarning)  # the newer exporter needs onnxscript
-        torch.onnx.export(
-            obfuscator.cpu().eval(),
-            (torch.zeros(1, 3, size, size),),
-            graph,  # type: ignore[arg-type]
-            input_names=[autoencoder.INPUT],
-            dynamic_axes={autoencoder.INPUT: {0: "batch"}},
-            opset_version=17,
-            dynamo=False,
-        )
-    return graph.getvalue()
+    return export.graph(obfuscator, torch.zeros(1, 3, size, size), autoencoder.INPUT, {0: "batch"})
 
 
 def _batches(pictures: int, settings: Settings, done: int) -> Iterator[Array]:
@@ -69,18 +53,6 @@ def _batches(pictures: int, settings: Settings, done: int) -> Iterator[Array]:
         skipped = 0
 
 
-def _training_places(contents: Contents) -> Array:
-    if not contents.knows_private:
-        one, other = contents.classes
-        raise UnseeError(
-            f"cannot tell which of {one!r} and {other!r} is private; write the secret's column"
-            " as 1 and 0, yes and no, true and false, or private and public"
-        )
-    places = contents.on(Side.TRAIN)
-    contents.check_enough(places, LEAST_PICTURES, "to train on")
-    return places
-
-
 def train(
     contents: Contents,
     settings: Settings,
@@ -91,10 +63,9 @@ def train(
     progress: Progress,
 ) -> FilterFile:
     """Go on from the checkpoint, to the last epoch or to the deadline on `time.monotonic`."""
-    places = _training_places(contents)
+    places = contents.to_train_on(LEAST_PICTURES)
     labels, per_epoch = contents.labels[places], settings.steps_an_epoch(len(places))
-    digest = hashlib.sha256(contents.digests[places].tobytes() + bytes(labels.tolist()))
-    run = {**asdict(settings), "pictures": digest.hexdigest()}
+    run = {**asdict(settings), "pictures": contents.digest(places)}
     steps = run.pop("epochs") * per_epoch  # a run may be resumed with more of them
     game = Game(settings, float(labels.mean()), device)
     saver = Checkpoint(checkpoint, run, [game.obfuscator, game.attacker, *game.optimisers])

@@ -13,7 +13,7 @@ def cover(
     """Cover the given regions, or else those found, in place. Return what was covered."""
     if regions is None:
         regions = redactor.find(picture.canvases)
-    redactor.cover(picture.canvases, regions)
+    regions = redactor.cover(picture.canvases, regions)
     for index, frame in enumerate(picture.frames):
         frame.filled = tuple(region for region in regions if region.frame == index)
     return regions

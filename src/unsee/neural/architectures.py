@@ -1,6 +1,9 @@
 """Small networks for pictures whose longer side is `side`. `width` multiplies their channels."""
 
+from itertools import pairwise
+
 from torch import Tensor, nn
+from torch.nn import functional
 
 from unsee.neural.layers import Pooled, Residual, Traces, convolution
 
@@ -54,3 +57,32 @@ class Mapper(nn.Module):
     def forward(self, pictures: Tensor) -> Tensor:
         logits: Tensor = self.layers(pictures)
         return logits[:, 0, : pictures.shape[2], : pictures.shape[3]]
+
+
+class UNet(nn.Module):
+    """From N×given×H×W to N×made×H×W, where H and W are multiples of 2 ** len(widths).
+
+    Each width is the number of channels at the next halving of the size.
+    """
+
+    def __init__(self, given: int, made: int, widths: tuple[int, ...]) -> None:
+        super().__init__()
+        steps = list(pairwise(widths))
+        self.first = convolution(given, widths[0], stride=2)
+        self.down = nn.ModuleList(
+            nn.Sequential(convolution(fine, coarse, stride=2), Residual(coarse))
+            for fine, coarse in steps
+        )
+        self.bottom = Residual(widths[-1])
+        self.narrow = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in steps[::-1])
+        self.up = nn.ModuleList([*(Residual(fine) for fine, _ in steps[:0:-1]), nn.ReLU()])
+        self.last = nn.Conv2d(widths[0], 4 * made, 3, padding=1)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        levels = [self.first(pictures)]
+        for down in self.down:
+            levels.append(down(levels[-1]))
+        features = self.bottom(levels.pop())
+        for narrow, up in zip(self.narrow, self.up, strict=True):
+            features = up(levels.pop() + functional.interpolate(narrow(features), scale_factor=2))
+        return functional.pixel_shuffle(self.last(features), 2)

@@ -27,6 +27,17 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
+def quickly(device: torch.device) -> torch.autocast:
+    """Computes in 16 bits where the hardware does that natively, which is far faster."""
+    if device.type == "cuda":
+        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        # Older PyTorch lacks this function.
+        features: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
+        is_native = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+    return torch.autocast(device.type, torch.bfloat16, enabled=is_native)
+
+
 def tensor(pictures: Array, device: torch.device) -> Tensor:
     """N×H×W×C uint8 as N×C×H×W, from -1 to 1. In memory the channels stay last, which is faster."""
     return torch.from_numpy(pictures).to(device).permute(0, 3, 1, 2) / 127.5 - 1

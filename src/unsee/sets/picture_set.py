@@ -102,9 +102,11 @@ class Contents:
     def on(self, side: Side) -> Array:
         return np.flatnonzero(self.sides == side)
 
-    def check_enough(self, places: Array, least: int, purpose: str) -> None:
-        for label, count in enumerate(np.bincount(self.labels[places], minlength=2)):
-            if count < least:
+    def check_enough(
+        self, places: Array, least: int, purpose: str, labels: tuple[int, ...] = (0, 1)
+    ) -> None:
+        for label in labels:
+            if (count := int(np.sum(self.labels[places] == label))) < least:
                 raise UnseeError(
                     f"too few pictures {purpose}: the class {self.classes[label]!r} has {count}"
                     f" there, of {np.sum(self.labels == label)} in all, and needs {least}."
@@ -112,6 +114,22 @@ class Contents:
                     f" such group has {np.bincount(self.groups).max()}."
                     f" {' '.join(self.warnings)}".strip()
                 )
+
+    def to_train_on(self, least: int, labels: tuple[int, ...] = (0, 1)) -> Array:
+        """The places of the pictures that a filter may learn from."""
+        if not self.knows_private:
+            one, other = self.classes
+            raise UnseeError(
+                f"cannot tell which of {one!r} and {other!r} is private; write the secret's column"
+                " as 1 and 0, yes and no, true and false, or private and public"
+            )
+        places = self.on(Side.TRAIN)
+        self.check_enough(places, least, "to train on", labels)
+        return places
+
+    def digest(self, places: Array) -> str:
+        labelled = self.digests[places].tobytes() + bytes(self.labels[places].tolist())
+        return hashlib.sha256(labelled).hexdigest()
 
     def rgb(self, place: int) -> Array:
         return opened(self.rows[place].path)[1].frames[0].canvas.rgb()

@@ -65,11 +65,7 @@ def _pictures(folder: Path, what: str, skipped: list[str]) -> list[Path]:
     return found
 
 
-def from_folders(private: Path, public: Path) -> Listing:
-    """Files of one name in both are kept together, since one is often made from the other."""
-    one, other = private.resolve(), public.resolve()
-    if one.is_relative_to(other) or other.is_relative_to(one):
-        raise UnseeError("the private and public folders are the same, or one is inside the other")
+def _listed(folders: list[tuple[int, str, Path]]) -> Listing:
     skipped: list[str] = []
     rows = [
         Row(
@@ -78,7 +74,7 @@ def from_folders(private: Path, public: Path) -> Listing:
             label,
             group=path.with_suffix("").as_posix(),
         )
-        for label, what, folder in ((1, "private", private), (0, "public", public))
+        for label, what, folder in folders
         for path in _pictures(folder, what, skipped)
     ]
     left = [
@@ -86,3 +82,20 @@ def from_folders(private: Path, public: Path) -> Listing:
         for name in skipped[:1]
     ]
     return Listing(rows, warnings=left)
+
+
+def from_folder(folder: Path, what: str) -> Listing:
+    """Pictures of one kind, all with the label 0."""
+    return _listed([(0, what, folder)])
+
+
+def check_apart(folder: Path, public: Path, what: str) -> None:
+    one, other = folder.resolve(), public.resolve()
+    if one.is_relative_to(other) or other.is_relative_to(one):
+        raise UnseeError(f"the {what} and public folders are the same, or one is inside the other")
+
+
+def from_folders(private: Path, public: Path) -> Listing:
+    """Files of one name in both are kept together, since one is often made from the other."""
+    check_apart(private, public, "private")
+    return _listed([(1, "private", private), (0, "public", public)])

@@ -14,7 +14,7 @@ def _accuracy(measures: list[Array], labels: Array) -> float | None:
 
 
 def warnings(sizes: Array, formats: Array, labels: Array) -> list[str]:
-    if np.bincount(labels).min() < 2:
+    if np.bincount(labels, minlength=2).min() < 2:
         return []
     width, height = sizes.T
     tells: dict[str, list[Array]] = {

@@ -9,13 +9,12 @@ import numpy as np
 from unsee.arrays import Array
 from unsee.filters import polygons
 from unsee.filters.codes.pyramid import Pyramid
-from unsee.filters.networks import Network
+from unsee.filters.networks import Network, tiled
 
 CORE = 0.8
 """The network marks each code shrunk to this share, which keeps neighbours apart."""
 
 _STRIDE = 4
-_TILE, _OVERLAP = 1024, 64  # tiles keep the network's memory the same at any size of picture
 _HALVE_ABOVE = 4_200_000  # pixels; the search then starts at half size, at a quarter of the cost
 _DOUBLE_BELOW = 100_000
 _STRONG = 0.55
@@ -29,25 +28,13 @@ class Candidate:
 
 def _marks(network: Network, grey: Array) -> Array:
     """The chance that each 4×4 cell is in the core of a code."""
-    height, width = grey.shape
-    marks = np.empty((-(-height // _STRIDE), -(-width // _STRIDE)), np.float32)
-    for top, bottom in _spans(height):
-        for left, right in _spans(width):
-            y, x = max(top - _OVERLAP, 0), max(left - _OVERLAP, 0)
-            tile = grey[y : bottom + _OVERLAP, x : right + _OVERLAP]
-            below, beside = (-n % 32 for n in tile.shape)
-            tile = cv2.copyMakeBorder(tile, 0, below, 0, beside, cv2.BORDER_CONSTANT, value=[128])
-            part = marks[top // _STRIDE : bottom // _STRIDE, left // _STRIDE : right // _STRIDE]
-            seen = network(tile)[0][0, (top - y) // _STRIDE :, (left - x) // _STRIDE :]
-            part[:] = seen[: part.shape[0], : part.shape[1]]
-    return marks
 
+    def marked(tile: Array) -> Array:
+        below, beside = (-n % 32 for n in tile.shape)
+        tile = cv2.copyMakeBorder(tile, 0, below, 0, beside, cv2.BORDER_CONSTANT, value=[128])
+        return np.asarray(network(tile)[0][0])
 
-def _spans(length: int) -> list[tuple[int, int]]:
-    """Even parts of a side, each a multiple of 32 long."""
-    count = -(-length // (_TILE + 2 * _OVERLAP))
-    step = -(-length // (32 * count)) * 32
-    return [(start, start + step) for start in range(0, length, step)]
+    return tiled(marked, grey, _STRIDE)
 
 
 def _levels(pyramid: Pyramid) -> Iterator[tuple[Array, float]]:

@@ -1,4 +1,4 @@
-"""Sharing the time between the networks that an audit trains."""
+"""Sharing the time between the networks that one command trains."""
 
 import math
 import time
@@ -9,6 +9,7 @@ import torch
 from unsee.neural.fitting import Effort
 from unsee.progress import Progress
 
+_LEAST_SECONDS = 5
 _KEPT_BACK = 0.15  # of each share, for checking and scoring the network
 
 
@@ -26,6 +27,15 @@ class Budget:
     @property
     def seconds_left(self) -> float:
         return max(self.deadline - time.monotonic(), 1e-3)
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether what is left of the time is too little for anything that can be done without."""
+        return self.seconds_left < _LEAST_SECONDS
+
+    def restart(self, *, stage: int) -> None:
+        """The seeds from here on are the same, whether or not the earlier stages ran just now."""
+        self._given = 100 * stage
 
     def effort(self, task: str, length: float = 1, width: int = 1) -> Effort:
         share = length / max(self.planned, length) * (1 - _KEPT_BACK)

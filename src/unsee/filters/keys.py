@@ -1,0 +1,52 @@
+"""The secret key that decoys are drawn under. It is never in a filter file."""
+
+import os
+import secrets
+import tempfile
+from pathlib import Path
+
+from unsee.errors import UnseeError
+
+LEAST_BYTES, _MOST_BYTES = 16, 2**16
+
+
+def default_path() -> Path:
+    import platformdirs
+
+    return platformdirs.user_config_path("unsee", appauthor=False) / "key"
+
+
+def checked(key: bytes) -> bytes:
+    """Space round a key does not count, so an editor's last line break changes nothing."""
+    if not LEAST_BYTES <= len(key) <= _MOST_BYTES or not key.strip():
+        raise UnseeError(
+            f"a key must have from {LEAST_BYTES} to {_MOST_BYTES:,} bytes, or be a new file"
+        )
+    return key.strip().ljust(LEAST_BYTES, b"\0")
+
+
+def _make(path: Path) -> None:
+    """Whole or not at all, and for its owner alone. Of two processes at once, the first wins."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".unsee-") as file:
+        file.write(f"{secrets.token_hex(32)}\n".encode())
+        file.flush()
+        os.fsync(file.fileno())
+        try:
+            path.hardlink_to(file.name)
+        except FileExistsError:
+            return
+
+
+def read(path: Path | None) -> bytes:
+    """The key in this file or, without one, the user's own. A file that is missing is made."""
+    path = path or default_path()
+    try:
+        if not path.exists():
+            _make(path)
+        with path.open("rb") as file:
+            return checked(file.read(_MOST_BYTES + 1))
+    except OSError as error:
+        raise UnseeError(f"cannot read or make the key {path}: {error.strerror}") from None
+    except UnseeError as error:
+        raise UnseeError(f"cannot use the key {path}: {error}") from None

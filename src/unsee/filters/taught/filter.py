@@ -1,0 +1,71 @@
+"""A filter file of the method "region", opened."""
+
+import hmac
+from collections.abc import Sequence
+from random import Random
+
+import numpy as np
+
+from unsee.errors import UnseeError
+from unsee.filters import fills
+from unsee.filters.canvas import Canvas
+from unsee.filters.filter_file import FilterFile
+from unsee.filters.regions import Region
+from unsee.filters.taught import boxes, decoys, fill, finder
+
+METHOD = "region"
+DECOY = "decoy"
+
+
+class Taught:
+    """Safe to call from several threads at once."""
+
+    def __init__(self, file: FilterFile, name: str, label: str) -> None:
+        self.name, self.label = name, label
+        """The file's name, and the kind of its regions."""
+        try:
+            search = finder.Search(**file.settings["search"])
+            self.finder = finder.Finder(file.graphs[finder.GRAPH], search)
+            self.finder.find(np.zeros((16, 16, 3), np.uint8))
+            self.warnings = tuple(map(str, file.settings["warnings"]))
+            self.fill, self.law, self._salt = fills.named("inpaint"), None, b""
+            if fill.GRAPH in file.graphs:
+                learned = fill.LearnedFill(file.graphs[fill.GRAPH])
+                self.fill = fills.Fill(learned, learned.reach)
+            if file.settings["hides_presence"]:
+                self._salt = file.graphs[decoys.FILE]
+                self.law = decoys.Law.loads(self._salt)
+                self._salt = hmac.digest(b"", self._salt, "sha256")
+        except Exception as error:  # ONNX Runtime's errors share no class
+            raise UnseeError(
+                f"it is damaged, or refers to other files ({type(error).__name__}: {error})"
+            ) from None
+
+    def find(self, canvas: Canvas, threshold: float | None, frame: int) -> list[Region]:
+        found = [self.finder.find(view, threshold) for view in canvas.colour_views()]
+        covered = self.finder.search.with_margin(boxes.merged(np.concatenate(found)), canvas.size)
+        return boxes.as_regions(covered, self.label, frame)
+
+    def disguised(
+        self, frames: Sequence[Canvas], regions: Sequence[Region], key: bytes
+    ) -> list[Region]:
+        """This filter's own regions with their jitter, and decoys in each frame that has none.
+
+        Every frame draws the same numbers, so the decoys of an animation hold still.
+        """
+        assert self.law is not None
+        signature = hmac.new(key, self._salt, "sha256")
+        for canvas in frames:
+            signature.update(repr(canvas.size).encode())
+            signature.update(canvas.rgb().data)
+        made = []
+        for index, canvas in enumerate(frames):
+            rng, size = Random(int.from_bytes(signature.digest())), canvas.size
+            if min(size) < boxes.LEAST_SIDE:
+                continue
+            covered, kind = boxes.around(r for r in regions if r.frame == index), self.label
+            if not len(covered):
+                drawn = self.law.drawn(size, rng)
+                covered, kind = self.finder.search.with_margin(drawn, size), DECOY
+            made += boxes.as_regions(self.law.jittered(covered, size, rng), kind, index)
+        return made

@@ -1,0 +1,117 @@
+"""Trying the finished filter on pictures that were held out, and saying how it went."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from unsee.arrays import Array
+from unsee.cores import mapped
+from unsee.filters.filter_file import FilterFile
+from unsee.filters.taught import boxes
+from unsee.filters.taught.filter import Taught
+from unsee.learn.region import cutouts, sheet
+from unsee.progress import Progress, counting
+from unsee.sets.picture_set import Contents
+from unsee.sets.rows import Side
+
+_MOST = 2000  # pictures a class
+_MOST_PIXELS = 5e8
+_NOTHING = 0.25  # a lead of the private pictures' hits over the public ones' that is no use
+_POOR, _WIDE, _STILL_APART = 0.2, 0.4, 0.85
+
+
+@dataclass(frozen=True)
+class Seen:
+    is_private: bool
+    is_hit: bool
+    """Something was covered or, of a pasted example, all of it."""
+    cover: float
+    thumbnail: Array
+
+
+@dataclass(frozen=True)
+class Trial:
+    private: int
+    missed: int
+    public: int
+    false_alarms: int
+    cover: float
+    """The mean share that is covered of a private picture in which something is."""
+    sheet: bytes
+
+    def figures(self) -> dict[str, float]:
+        return {name: value for name, value in vars(self).items() if name != "sheet"}
+
+    @property
+    def has_learned(self) -> bool:
+        """With no picture held out, nothing speaks against it."""
+        lead = 1 - self.missed / max(self.private, 1) - self.false_alarms / max(self.public, 1)
+        return lead >= _NOTHING
+
+
+def on_held_out(
+    file: FilterFile, contents: Contents, examples: list[Array], progress: Progress
+) -> Trial:
+    finder = Taught(file, "", "").finder
+    held = np.flatnonzero(contents.sides > Side.TRAIN)
+    most = min(_MOST, max(int(_MOST_PIXELS / contents.sizes.prod(1, float).mean()), 50))
+    cases = [
+        (place, is_private)
+        for is_private in (True, False)
+        for place in held[contents.labels[held] == (is_private and not examples)][:most].tolist()
+    ]
+
+    def seen(case: tuple[int, bool]) -> Seen:
+        place, is_private = case
+        rgb, outline = contents.rgb(place), None
+        if examples and is_private:
+            rgb, outline = cutouts.stamped(rgb, examples, place)
+        size = rgb.shape[1::-1]
+        covered = boxes.mask(finder.search.with_margin(finder.find(rgb), size), size)
+        is_hit = covered.any()
+        if outline is not None:
+            is_hit = covered[*outline.clip(0, np.subtract(size, 1)).T[::-1]].all()
+        return Seen(is_private, bool(is_hit), float(covered.mean()), sheet.thumbnail(rgb, covered))
+
+    counts, shown, covers = np.zeros((2, 2), int), sheet.Sheet(), []
+    for one in counting(
+        mapped(seen, cases), len(cases), "Trying it on pictures held out", progress
+    ):
+        counts[int(one.is_private), int(one.is_hit)] += 1
+        shown.add(one.thumbnail, is_private=one.is_private, is_hit=one.is_hit)
+        covers += [one.cover] if one.is_private and one.cover else []
+    (clean, alarms), (missed, hit) = counts.tolist()
+    return Trial(
+        missed + hit, missed, clean + alarms, alarms, float(np.mean(covers or [0])), shown.jpeg()
+    )
+
+
+def warnings(trial: Trial, training: dict[str, Any]) -> list[str]:
+    """They go into the filter file, and `hide` repeats them."""
+    kept = [one for one in training["rounds"] if one["is_kept"]]
+    if not trial.has_learned or (kept and not kept[0]["cover"]):
+        return [
+            "It learned nothing that tells the private pictures from the public ones, so it"
+            " protects nothing. Give more pictures, or ones in which the secret is larger."
+        ]
+    found = []
+    if trial.cover > _WIDE:
+        found.append(
+            f"It covers {trial.cover:.0%} of a private picture, so it has probably learned the"
+            " background. Give public pictures of the same places and things, without the secret."
+        )
+    elif kept and kept[0]["auc"] > _STILL_APART:
+        found.append(
+            "With its regions erased, an attacker still tells the classes apart by the background."
+            " So it cannot hide that there was a secret, and may have learned something beside it."
+        )
+    if trial.missed > _POOR * trial.private:
+        found.append(
+            f"It missed {trial.missed} of the {trial.private} secrets that it was tried on."
+        )
+    if training["training_done"] < 0.3:
+        found.append(
+            f"Its finder had time for only {training['training_done']:.0%} of its training."
+        )
+    return found

@@ -1,0 +1,76 @@
+"""Setting the finder's scale, margin and jitter from the pictures."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from unsee.arrays import Array
+from unsee.filters.taught import boxes
+from unsee.filters.taught.finder import Finder, Search
+from unsee.learn.region import drills, rounds
+from unsee.learn.region.attack import Attacker
+from unsee.learn.region.course import Course, Found
+
+_SMALL_SECRET = 26  # pixels: what the finest scale makes of the smaller secrets
+_MARGINS = (0, 1, 2)
+_SWAPS, _MOST_JITTER = 200, 0.25
+
+
+def zoom(found: Found) -> float:
+    """The finest scale at which to search the course's photos."""
+    spans = boxes.spans(np.concatenate([boxes.of(), *found.values()]))
+    return min(_SMALL_SECRET / float(np.quantile(spans, 0.1)), 1) if len(spans) else 1.0
+
+
+def search(course: Course, zoom: float, *, has_examples: bool) -> Search:
+    longest = course.sizes.max(1)
+    if course.is_small and not has_examples:
+        side = int(longest.max())
+        return Search(side=side, least_side=side // 2 + 1, margin=1)
+    shrink = float(np.median(longest / course.true_sizes.max(1)))
+    return Search(
+        scale=1.0 if has_examples else zoom * shrink,
+        side=max(round(zoom * float(np.median(longest))), drills.CROP),
+        least_side=drills.CROP // 3,
+        margin=2,
+        margin_share=0.12 if has_examples else 0.08,
+    )
+
+
+def margin(
+    attacker: Attacker, course: Course, found: Found, search: Search
+) -> tuple[Search, float]:
+    """The least margin that leaves a fresh attacker about as little as any, and that leak."""
+    leaks = {}
+    for pixels in _MARGINS:
+        wider = replace(search, margin=pixels)
+        covered = {p: wider.with_margin(seen, course.size(p)) for p, seen in found.items()}
+        attack = attacker(covered, f"Attacking the finder's regions: with a margin of {pixels}")
+        leaks[wider] = 0 if attack.is_at_chance else attack.leak
+        if leaks[wider] <= rounds.tolerance(course):
+            break
+    least = min(leaks.values()) + rounds.tolerance(course)
+    return next((wider, leak) for wider, leak in leaks.items() if leak <= least)
+
+
+def jitter(finder: Finder, course: Course, found: Found) -> float:
+    """Ten times the mean move of an edge, as a share of the side, when a secret's content changes.
+
+    A steady finder needs none, and so covers no more than it must.
+    """
+    places, moves = [place for place, seen in found.items() if len(seen)][:_SWAPS], []
+    for place, donor in zip(places, np.roll(places, 1).tolist(), strict=True):
+        rgb, seen = course.pictures[place], found[place]
+        own = seen[0]
+        other = found[donor][
+            np.abs(np.log(boxes.sides(found[donor]) / boxes.sides(own))).sum(1).argmin()
+        ]
+        piece = course.pictures[donor][other[1] : other[3], other[0] : other[2]]
+        sides: Array = boxes.sides(own)
+        rgb[own[1] : own[3], own[0] : own[2]] = cv2.resize(
+            piece, sides.tolist(), interpolation=cv2.INTER_NEAREST_EXACT
+        )
+        shifts = np.abs(finder.find(rgb) - own) / np.tile(sides, 2)
+        moves.append(min([_MOST_JITTER, *shifts.mean(1)]))
+    return round(min(10 * float(np.mean(moves or [0])), _MOST_JITTER), 3)
