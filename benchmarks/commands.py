@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,15 @@ def words(*arguments: object) -> list[str]:
 def table(folder: Path) -> list[object]:
     """The arguments that name a set of `stamped`."""
     return ["--labels", folder / "labels.csv", "--secret", "code"]
+
+
+def taught(file: Path, *arguments: object) -> float:
+    """The seconds that it took to train the filter. They are saved, and it is not trained again."""
+    if not (saved := file.with_suffix(".seconds")).exists():
+        started = time.perf_counter()
+        subprocess.check_call(words("train", *arguments, "-o", file, "--overwrite"))
+        saved.write_text(str(time.perf_counter() - started))
+    return float(saved.read_text())
 
 
 def audited(saved: Path, *arguments: object) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Sets of photos to teach from and to score on: number plates, and a badge set into scenes."""
 
 import json
+from itertools import cycle
 from pathlib import Path
 
 import cv2
@@ -109,13 +110,16 @@ def set_into(
 
 
 def write(
-    folder: Path, scenes: list[Path], sides: tuple[int, int] | None, item: Array | None = None
+    folder: Path,
+    scenes: list[Path],
+    sides: tuple[int, int] | None,
+    items: list[Array] | None = None,
 ) -> Path:
-    """The scenes as JPEGs. With `sides`, each has the item, or the logo, at a size between them."""
+    """The scenes as JPEGs. With `sides`, each has one of the items, or the logo, at such a size."""
     if not (folder / "done").exists():
         folder.mkdir(parents=True, exist_ok=True)
-        rng, rows, item = np.random.default_rng(len(scenes)), [], logo() if item is None else item
-        for path in scenes:
+        rng, rows = np.random.default_rng(len(scenes)), []
+        for path, item in zip(scenes, cycle(items or [logo()])):
             scene, name = np.array(Image.open(path).convert("RGB")), f"{path.stem}.jpg"
             if sides:
                 scene, outline = set_into(scene, item, np.exp(rng.uniform(*np.log(sides))), rng)

@@ -15,7 +15,7 @@ MOST_WIDTH = 1.5
 class Settings:
     size: int = 32
     width: float = 0.25
-    privacy_weight: float = 0.03
+    privacy_weight: float = 0.08
     """λ in objective (2)."""
     loss: str = "log"
     """Whether the attacker maximises objective (1) as printed, or with a logarithm in each term."""
