@@ -86,9 +86,8 @@ def whole(out: Path, seed: int) -> None:
     private = photos.write(sets.CACHE / "whole-private", scenes[:100], SMALL_SIDES, codes[:100])
     public = photos.write(sets.CACHE / "whole-public", scenes[100:200], None)
     minutes = commands.taught(file, "--private", private, "--public", public, "--seed", seed) / 60
-    print(
-        f"Whole photos, taught in {minutes:.1f} minutes. scenes/dev: {scored(file, sets.unpacked('scenes/dev'))}"
-    )
+    print(f"Whole photos, taught in {minutes:.1f} minutes")
+    print(f"  scenes/dev: {scored(file, sets.unpacked('scenes/dev'))}")
     matrices = [_symbol(zxingcpp.BarcodeFormat.DataMatrix, rng) for _ in range(200)]
     for name, items in {"QR code": codes[100:], "Data Matrix": matrices, "logo": None}.items():
         print(f"  With a {name}: {scored(file, _dev(f'small-{name}-dev', SMALL_SIDES, items))}")

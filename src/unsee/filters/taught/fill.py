@@ -35,6 +35,8 @@ def window(rgb: Array, holes: Array, box: Array) -> Array:
     square = np.zeros((math.ceil(side / step) + 1,) * 2 + (CHANNELS,), np.float32)
     square[y : y + layers.shape[0], x : x + layers.shape[1]] = layers / np.float32(255)
     square[..., :3] = 2 * square[..., :3] - square[..., 3:4]
+    if side == SIDE:
+        return square[:-1, :-1]
     shrunk = [
         cv2.resize(square[:-1, :-1, some], (SIDE, SIDE), interpolation=cv2.INTER_AREA)
         for some in (slice(3), slice(3, None))  # OpenCV shrinks at most four channels

@@ -42,7 +42,7 @@ class Exact:
         self._private = [place for place in places.tolist() if len(found.get(place, ()))]
         self._public = places[course.labels[places] == 0]
         self._shape = tuple(-(-course.sizes.max(0)[::-1] // 16) * 16)
-        self._count = max(2**16 // int(np.prod(self._shape)), 32)
+        self._count = 64 if np.prod(self._shape) <= 32**2 else 32
 
     def _copy_into(self, rgb: Array, mask: Array, rng: Generator) -> None:
         donor = self._private[rng.integers(len(self._private))]

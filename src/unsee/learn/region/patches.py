@@ -46,7 +46,7 @@ class Patches:
         scales = np.minimum(_LONGEST / course.sizes.max(1, keepdims=True), 1)
         self._sizes = np.rint(course.sizes * scales).clip(1).astype(int)
         self._shape = (*self._sizes.max(0)[::-1] + 2 * _RADIUS, 4)
-        self._at_once = max(_PIXELS_A_STEP // int(self._sizes.max(0).prod()), 8)
+        self._at_once = min(max(_PIXELS_A_STEP // int(self._sizes.max(0).prod()), 8), 64)
 
     def _seen(self, places: Array, owners: Array, found: Found) -> Tensor:
         """The colours, and a channel that marks the holes. Beyond the edge all is hole."""
