@@ -232,7 +232,7 @@ def test_a_backbone_in_a_folder_locates_the_secret_in_photos(tmp_path):
         backbone.loaded(str(tmp_path / "public"))
 
 
-@pytest.mark.parametrize(("leaks", "kept"), [((1, 1, 0), 2), ((1, 0.9, 0.9, 0.8), 1), ((0,), 0)])
+@pytest.mark.parametrize(("leaks", "kept"), [((1, 1, 0), 2), ((1, 0.9, 0.7, 0.7), 1), ((0,), 0)])
 def test_later_rounds_are_kept_only_if_they_end_the_leak(tmp_path, leaks, kept):
     pictures, left = contents(labelled.write(tmp_path, 30)), iter(leaks)
 

@@ -1,7 +1,5 @@
 """A learned fill. Like every fill, it is handed its surroundings with the holes already blanked."""
 
-import math
-
 import cv2
 import numpy as np
 
@@ -26,22 +24,20 @@ def frame(box: Array) -> tuple[int, int, int]:
 def window(rgb: Array, holes: Array, box: Array) -> Array:
     """SIDE×SIDE×5 float32: colours from -1 to 1, where they are known, and the picture."""
     left, top, side = frame(box)
-    part = np.s_[max(top, 0) : top + side, max(left, 0) : left + side]
-    known = ~holes[part][..., None]
-    layers = np.concatenate([rgb[part] * known, *[np.uint8(255) * known] * 2], 2, dtype=np.uint8)
-    layers[..., 4] = 255
-    step = max(side // (4 * SIDE), 1)  # a huge square of mostly padding would cost memory
-    layers, (y, x) = layers[::step, ::step], (max(-top, 0) // step, max(-left, 0) // step)
-    square = np.zeros((math.ceil(side / step) + 1,) * 2 + (CHANNELS,), np.float32)
-    square[y : y + layers.shape[0], x : x + layers.shape[1]] = layers / np.float32(255)
-    square[..., :3] = 2 * square[..., :3] - square[..., 3:4]
-    if side == SIDE:
-        return square[:-1, :-1]
-    shrunk = [
-        cv2.resize(square[:-1, :-1, some], (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-        for some in (slice(3), slice(3, None))  # OpenCV shrinks at most four channels
-    ]
-    return np.dstack(shrunk)
+    step = max(side // (2 * SIDE), 1)
+    part = np.s_[max(top, 0) : top + side : step, max(left, 0) : left + side : step]
+    known, y, x = ~holes[part], max(-top, 0) // step, max(-left, 0) // step
+    square: Array = np.zeros((side // step + 2, side // step + 2, CHANNELS), np.uint8)
+    inside = square[y : y + known.shape[0], x : x + known.shape[1]]
+    inside[..., :3], inside[..., 3:] = rgb[part], 255
+    inside[~known] = (0, 0, 0, 0, 255)
+    square = square[: side // step, : side // step]
+    if side > SIDE:
+        square = cv2.resize(square, (2 * SIDE, 2 * SIDE), interpolation=cv2.INTER_LINEAR)
+        square = cv2.resize(square, (SIDE, SIDE), interpolation=cv2.INTER_LINEAR)
+    layers = square / np.float32(255)
+    layers[..., :3] = 2 * layers[..., :3] - layers[..., 3:4]
+    return layers
 
 
 class LearnedFill:

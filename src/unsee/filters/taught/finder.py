@@ -18,7 +18,8 @@ GREY = 128
 """What the network sees beyond a picture's edge."""
 MOST_PIXELS = 4_200_000
 _MULTIPLE = 16
-_MOST_PARTS = 2000  # of one map; past that the picture is one secret, and merging would take long
+_FAINT = 0.5  # of the peak of a box that it overlaps
+_MOST_PARTS = 1000  # of one map; past that the picture is one secret, and merging would take long
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,4 +106,7 @@ class Finder:
             return boxes.of()
         least = self.search.sureness + (math.log(threshold / (1 - threshold)) if threshold else 0)
         found, heights = self.candidates(rgb, min(least, 0))
-        return boxes.merged(found[heights > least])
+        found, heights = found[heights > least], heights[heights > least]
+        # At a scale that does not suit it, a secret shows as a faint box of the wrong size.
+        rivals = np.where(boxes.gaps(found) < 0, heights, 0).max(1, initial=0)
+        return boxes.merged(found[(heights >= _FAINT * rivals) | (rivals == 0)])

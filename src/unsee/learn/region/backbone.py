@@ -25,6 +25,7 @@ from unsee.progress import counting
 MOST_PICTURES = 250  # a class
 _MEAN, _SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # ImageNet's, as DINOv2 was trained
 _ALL_PATCHES, _LEAST_PATCHES, _MOST_PATCHES = 200_000, 256, 1200
+_PATCHES_A_SECOND = 300  # of all the time: a round then takes about a seventh of it
 _FINEST = 10  # pixels of the picture to a patch; enlarging further shows nothing new
 _FOLDS, _STEPS, _BEST = 4, 40, 3
 _FALSE_ALARMS = 0.05
@@ -85,7 +86,9 @@ class Backbone:
         self._model, self._course, self._budget = model.to(budget.device), course, budget
         self._patch = int(getattr(model.config, "patch_size"))  # noqa: B009
         self._private, self._public = (course.of(label)[:MOST_PICTURES] for label in (1, 0))
-        each = _ALL_PATCHES / (len(self._private) + len(self._public))
+        each = min(_ALL_PATCHES, _PATCHES_A_SECOND * budget.seconds_left) / (
+            len(self._private) + len(self._public)
+        )
         self._patches = min(max(each, _LEAST_PATCHES), _MOST_PATCHES)
 
     def _grid(self, place: int) -> tuple[int, int]:

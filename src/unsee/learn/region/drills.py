@@ -102,7 +102,7 @@ class Varied:
     def _anywhere(self, places: list[int], rng: Generator) -> _View:
         place = places[rng.integers(len(places))]
         size = self._course.sizes[place]
-        coarsest = min(CROP / size.max(), self._zoom)
+        coarsest = min(0.4 * CROP / size.max(), self._zoom)
         zoom = max(self._zoom * 1.3 * 2 ** -rng.exponential(1), coarsest)
         edge = np.minimum(0.35 * CROP / zoom, size / 2)
         return _View(place, rng.uniform(edge, size - edge), zoom)

@@ -33,7 +33,7 @@ def cover(course: Course, found: Found) -> float:
 
 def tolerance(course: Course) -> float:
     """The least fall of the leak that is worth covering more for."""
-    return 0.01 if course.has_plenty else 0.3
+    return 0.01 if course.has_plenty else 0.6
 
 
 def played(attacker: Attacker, course: Course, budget: Budget, most: int) -> list[Round]:

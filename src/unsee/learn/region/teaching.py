@@ -27,7 +27,7 @@ from unsee.sets.picture_set import Contents
 from unsee.sets.store import Store
 
 LEAST_PICTURES = 10
-_EXACT_STEPS, _VARIED_STEPS = 1600, 3000
+_EXACT_STEPS, _VARIED_STEPS = 1600, 2400
 # Each stage's part of the time, where one patch attacker has 1.
 _ROUNDS, _STUDENT, _FILL = 3, 8, 2.5
 
@@ -77,7 +77,7 @@ class _Teaching:
         if self._examples:
             return {"found": {}, "rounds": [], "backbone": None, "warnings": []}
         attacker, name, warnings = self._attacker()
-        played = rounds.played(attacker, self._course, self._budget, 3 if name else 4)
+        played = rounds.played(attacker, self._course, self._budget, 2 if name else 4)
         kept = rounds.chosen(played, self._course)
         history = [
             {"cover": one.cover, "leak": one.leak, "auc": one.auc, "is_kept": one is kept}
@@ -107,17 +107,19 @@ class _Teaching:
         search = tuning.search(course, zoom, has_examples=bool(self._examples))
         return {"graph": graph, "search": asdict(search), "done": effort.done}
 
+    def _places(self) -> Array:
+        most = law.MOST_LAYOUTS if self._is_exact else 300
+        return self._course.of(0 if self._examples else 1)[:most]
+
+    def _with_secret(self, place: int) -> Array:
+        rgb = self._course.pictures[place]
+        return cutouts.stamped(rgb, self._examples, place)[0] if self._examples else rgb
+
     def _found_by(self, taught: Finder) -> Found:
-        course = self._course
-        places = course.of(0 if self._examples else 1)[
-            : law.MOST_LAYOUTS if self._is_exact else 300
-        ]
+        places = self._places()
 
         def found(place: int) -> Array:
-            rgb = course.pictures[place]
-            return taught.find(
-                cutouts.stamped(rgb, self._examples, place)[0] if self._examples else rgb
-            )
+            return taught.find(self._with_secret(place))
 
         results = counting(
             mapped(found, places), len(places), "Running the finder", self._budget.progress
@@ -126,7 +128,10 @@ class _Teaching:
 
     def finish(self, graph: bytes, search: Search, useful: Array | None) -> dict[str, Any]:
         course, budget = self._course, self._budget
-        # The course's pictures may be shrunk already, and `side` is then what sets the scale.
+        if not self._is_exact:
+            search = tuning.calibrated(
+                Finder(graph, search), map(self._with_secret, self._places()[:150])
+            )
         taught, graphs = Finder(graph, search), {finder.GRAPH: graph}
         found, result = self._found_by(taught), dict[str, Any](leak=None, fill=None)
         if any(len(seen) for seen in found.values()):

@@ -1,5 +1,6 @@
 """Setting the finder's scale, margin and jitter from the pictures."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import cv2
@@ -13,6 +14,7 @@ from unsee.learn.region.attack import Attacker
 from unsee.learn.region.course import Course, Found
 
 _SMALL_SECRET = 26  # pixels: what the finest scale makes of the smaller secrets
+_SURE = 0.38  # of the usual peak
 _MARGINS = (0, 1, 2)
 _SWAPS, _MOST_JITTER = 200, 0.25
 
@@ -34,8 +36,16 @@ def search(course: Course, zoom: float, *, has_examples: bool) -> Search:
         side=max(round(zoom * float(np.median(longest))), drills.CROP),
         least_side=drills.CROP // 3,
         margin=2,
-        margin_share=0.12 if has_examples else 0.08,
+        margin_share=0.12 if has_examples else 0.03,
     )
+
+
+def calibrated(finder: Finder, private: Iterable[Array]) -> Search:
+    """A lookalike lights up less than a secret, so the threshold follows the secrets' peaks."""
+    peaks = [finder.candidates(rgb)[1].max(initial=0) for rgb in private]
+    low, usual = np.quantile(peaks, [0.1, 0.5])
+    sureness = max(finder.search.sureness, min(_SURE * usual, 0.7 * low))
+    return replace(finder.search, sureness=round(float(sureness), 2))
 
 
 def margin(
