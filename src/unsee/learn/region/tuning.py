@@ -69,13 +69,13 @@ def jitter(finder: Finder, course: Course, found: Found) -> float:
 
     A steady finder needs none, and so covers no more than it must.
     """
-    places, moves = [place for place, seen in found.items() if len(seen)][:_SWAPS], []
-    for place, donor in zip(places, np.roll(places, 1).tolist(), strict=True):
-        rgb, seen = course.pictures[place], found[place]
-        own = seen[0]
-        other = found[donor][
-            np.abs(np.log(boxes.sides(found[donor]) / boxes.sides(own))).sum(1).argmin()
-        ]
+    everything = [(place, box) for place, seen in found.items() for box in seen]
+    owners, every = np.array([p for p, _ in everything]), boxes.of(box for _, box in everything)
+    shapes, moves = np.log(boxes.sides(every)), []
+    for index, (place, own) in enumerate(everything[:_SWAPS]):
+        unlike = np.abs(shapes - shapes[index]).sum(1) + 100 * (owners == place)
+        nearest = (int(np.roll(unlike, -index).argmin()) + index) % len(every)
+        (donor, other), rgb = everything[nearest], course.pictures[place]
         piece = course.pictures[donor][other[1] : other[3], other[0] : other[2]]
         sides: Array = boxes.sides(own)
         rgb[own[1] : own[3], own[0] : own[2]] = cv2.resize(
