@@ -279,3 +279,40 @@ def test_hide_repeats_the_trainings_warnings_and_needs_no_pytorch(tmp_path):
 def test_a_damaged_file_is_named_when_it_is_opened(tmp_path, damage):
     with pytest.raises(UnseeError, match=r"bad\.unsee: it is damaged"):
         unsee.load(written(tmp_path / "bad.unsee", **damage))
+
+
+def test_a_secret_that_leaves_an_animation_leaves_its_patch_in_place(hiding):
+    frames = [Image.fromarray(scene(seed, red)) for seed, red in enumerate((None, 255, None))]
+    data = encoded(frames[0], save_all=True, append_images=frames[1:])
+    regions = unsee.load(hiding).apply(data, key=KEY).regions
+    assert [region.kind for region in regions] == ["decoy", "hiding", "decoy"]
+    assert len({region.polygon for region in regions}) == 1
+
+
+def test_a_region_drawn_by_hand_is_treated_as_a_found_one(hiding):
+    filter, picture = unsee.load(hiding), scene(red=255)
+    drawn = [unsee.Region("by hand", filter.scan(picture)[0].polygon)]
+    found, given = (filter.apply(picture, regions=r, key=KEY).picture for r in (None, drawn))
+    assert np.array_equal(found, given)
+
+
+def test_no_output_replaces_the_key(run, hiding, home, tmp_path):
+    words = ["hide", "photo.png", "--filter", hiding, "--overwrite", "-o"]
+    assert run(*words, "new.png", "--key", "new.png").returncode == 2
+    assert run(*words, keys.default_path()).returncode == 2
+    for key in (tmp_path / "new.png", keys.default_path()):
+        assert len(bytes.fromhex(key.read_text())) == 32
+    with pytest.raises(UnseeError, match="16"):
+        unsee.load(hiding).apply(scene(), key=b"a" + b" " * 20)
+
+
+def test_a_decoy_on_a_clear_ground_is_clear(hiding):
+    clear = np.zeros((48, 64, 4), np.uint8)
+    result = unsee.load(hiding).apply(clear, key=KEY)
+    assert result.regions
+    assert not result.picture.any()
+
+
+def test_twelve_bits_in_a_file_of_sixteen_are_searched(plain):
+    deep = scene(red=255).astype(np.uint16) * 16
+    assert unsee.load(plain).scan(deep) == unsee.load(plain).scan(scene(red=255)) != ()

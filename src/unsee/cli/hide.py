@@ -40,6 +40,16 @@ def _redrawn(redactor: Redactor, outcomes: list[batch.Outcome]) -> list[str]:
     return lines
 
 
+def _keyed(redactor: Redactor, key: Path | None) -> tuple[Redactor, Path | None]:
+    path = key or (keys.default_path() if redactor.hides_presence else None)
+    is_new = path is not None and not path.exists()
+    redactor = redactor.with_key(path)
+    if is_new:
+        notice = f"Made the key {path}. Keep it, and keep it secret."
+        print(report.printable(notice), file=sys.stderr)
+    return redactor, path
+
+
 def declare(parser: ArgumentParser) -> None:
     options.add_search(parser)
     parser.add_argument(
@@ -81,20 +91,15 @@ def run(
     if not redactor.labels and (threshold is not None or (fill is not None and regions is None)):
         raise UnseeError("these filters cover no regions, so --fill and --threshold do nothing")
     saved = None if regions is None else SavedRegions(regions)
+    redactor, key = _keyed(redactor, key)
     todo = jobs.for_hide(inputs, output, [path for path in (*filters, regions, key) if path])
-    is_new_key = redactor.hides_presence and not (key := key or keys.default_path()).exists()
-    redactor = redactor.with_key(key)
-    if is_new_key:
-        print(
-            report.printable(f"Made the key {key}. Keep it, and keep it secret."), file=sys.stderr
-        )
     work = partial(batch.hide, redactor=redactor, saved=saved, overwrite=overwrite)
     describe = partial(_describe, redactor=redactor, is_given=saved is not None)
     outcomes = report.follow(working(work, todo), len(todo), describe, sys.stderr)
     found = [report.findings(outcomes, "Hid", redactor)]
     if saved is not None:
         found.insert(0, f"Looked for: nothing. The regions came from {regions}.")
-        caution = "Only those are covered."
+        caution = f"Only those{' and the decoys' * redactor.hides_presence} are covered."
     elif redactor.labels:
         found.insert(0, report.looked_for(redactor))
         caution = report.caution(outcomes, redactor)

@@ -40,7 +40,7 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def _rate(count: int, total: int) -> str:
-    return f"{count} of {total} ({count / total:.1%})" if total else "none was held out"
+    return f"{count} of {total} ({count / total:.1%})"
 
 
 def _account(file: filter_file.FilterFile, trial: "Trial") -> list[str]:
@@ -54,7 +54,7 @@ def _account(file: filter_file.FilterFile, trial: "Trial") -> list[str]:
         "a pasted example was not wholly covered" if training["examples"] else "nothing was found"
     )
     lines += [
-        "On pictures held out:",
+        f"On pictures {'that taught it' if trial.was_taught else 'held out'}:",
         f"  Misses, where {miss}: {_rate(trial.missed, trial.private)}.",
         f"  False alarms, in public pictures: {_rate(trial.false_alarms, trial.public)}.",
         f"  Its regions cover {trial.cover:.1%} of a picture with the secret.",

@@ -127,6 +127,9 @@ class Canvas:
     def colour_views(self) -> Iterator[Array]:
         """The same for finders that need colour: upright H×W×3 uint8."""
         yield (rgb := self.rgb())
+        if self.stored.dtype != np.uint8 and (np.ptp(rgb) < 128 or rgb.mean() > 250):
+            colour = _stretched(finite(self.upright[..., : _CHANNELS[self.colours]]))
+            yield Canvas(colour, self.colours).rgb()
         if self.has_alpha and np.ptp(self.stored[..., -1]) > 0:
             alpha = np.dstack([_stretched(finite(self.upright[..., -1]))] * 3)
             yield 255 - cv2.multiply(255 - rgb, alpha, scale=1 / 255)

@@ -18,11 +18,10 @@ def default_path() -> Path:
 
 def checked(key: bytes) -> bytes:
     """Space round a key does not count, so an editor's last line break changes nothing."""
-    if not LEAST_BYTES <= len(key) <= _MOST_BYTES or not key.strip():
-        raise UnseeError(
-            f"a key must have from {LEAST_BYTES} to {_MOST_BYTES:,} bytes, or be a new file"
-        )
-    return key.strip().ljust(LEAST_BYTES, b"\0")
+    length = len(key.strip() if key.isascii() else key)  # random bytes may end in a space by chance
+    if not LEAST_BYTES <= length <= _MOST_BYTES:
+        raise UnseeError(f"a key must have from {LEAST_BYTES} to {_MOST_BYTES:,} bytes")
+    return key.strip().ljust(LEAST_BYTES, b"\1")
 
 
 def _make(path: Path) -> None:

@@ -127,6 +127,10 @@ class Redactor:
         """Fill the regions in place, with any decoys. Give all that were filled."""
         _check(frames, regions)
         labels = [filter.label for filter in self.taught]
+        if hiding := [filter.label for filter in self.taught if filter.law]:
+            # A region that was drawn by hand must not stand out from the decoys.
+            known = {*labels, *(kind.label for kind in KINDS.values())}
+            regions = [r if r.kind in known else replace(r, kind=hiding[0]) for r in regions]
         layers = [([r for r in regions if r.kind not in labels], fills.named("inpaint"))]
         for filter in self.taught:
             own = [region for region in regions if region.kind == filter.label]

@@ -5,7 +5,7 @@ import numpy as np
 
 from unsee.arrays import Array
 from unsee.errors import UnseeError
-from unsee.filters import networks
+from unsee.filters import inpaint, networks
 from unsee.filters.canvas import Canvas
 
 GRAPH, INPUT = "fill.onnx", "window"
@@ -70,4 +70,6 @@ class LearnedFill:
         )
         painted = Canvas(np.empty_like(patch.stored), patch.colours)
         painted.paint(rgb)
+        if patch.has_alpha:  # an opaque decoy on a clear ground would be known for one
+            painted.stored[..., -1] = patch.fitted(inpaint.surface(patch, holes))[..., -1]
         return painted.stored

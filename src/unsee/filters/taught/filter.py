@@ -51,21 +51,25 @@ class Taught:
     ) -> list[Region]:
         """This filter's own regions with their jitter, and decoys in each frame that has none.
 
-        Every frame draws the same numbers, so the decoys of an animation hold still.
+        Every frame draws the same numbers, so the decoys of an animation hold still. If it has the
+        secret anywhere, they lie where that is in the nearest frame.
         """
         assert self.law is not None
         signature = hmac.new(key, self._salt, "sha256")
         for canvas in frames:
             signature.update(repr(canvas.size).encode())
             signature.update(canvas.rgb().data)
-        made = []
+        made, real = [], sorted({region.frame for region in regions})
         for index, canvas in enumerate(frames):
             rng, size = Random(int.from_bytes(signature.digest())), canvas.size
             if min(size) < boxes.LEAST_SIDE:
                 continue
-            covered, kind = boxes.around(r for r in regions if r.frame == index), self.label
-            if not len(covered):
-                drawn = self.law.drawn(size, rng)
-                covered, kind = self.finder.search.with_margin(drawn, size), DECOY
+            if real:
+                nearest = real[np.abs(np.subtract(real, index)).argmin()]
+                covered = boxes.around(region for region in regions if region.frame == nearest)
+                covered = boxes.scaled(covered, frames[nearest].size, size)
+            else:
+                covered = self.finder.search.with_margin(self.law.drawn(size, rng), size)
+            kind = self.label if index in real else DECOY
             made += boxes.as_regions(self.law.jittered(covered, size, rng), kind, index)
         return made

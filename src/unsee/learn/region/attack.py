@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import binomtest
+from scipy.stats import fisher_exact
 from sklearn.metrics import roc_auc_score
 
 from unsee.arrays import Array
@@ -37,8 +37,8 @@ class Attack:
     def is_at_chance(self) -> bool:
         """It looks at the tail, where a trace that is left in a few pictures shows."""
         hits, alarms = (int(np.sum(scores > self.sure)) for scores in (self.private, self.public))
-        share = len(self.private) / (len(self.private) + len(self.public))
-        return not hits or binomtest(hits, hits + alarms, share, "greater").pvalue > _LUCK
+        table = [[hits, len(self.private) - hits], [alarms, len(self.public) - alarms]]
+        return bool(fisher_exact(table, alternative="greater").pvalue > _LUCK)
 
     @property
     def auc(self) -> float:

@@ -4,6 +4,7 @@ import numpy as np
 
 from unsee.arrays import Array
 from unsee.cores import mapped
+from unsee.errors import UnseeError
 from unsee.filters.taught import boxes, finder
 from unsee.filters.taught.boxes import Size
 from unsee.progress import Progress, counting
@@ -19,6 +20,7 @@ LONGEST = 1024
 PLENTY = 300
 """Validation pictures a class, with which a leak in a few of a hundred shows."""
 _VALIDATION_SHARE, _MOST_VALIDATION = 0.2, 4000
+_LEAST_VALIDATION = 8  # a class; with fewer, even a perfect attacker may pass for lucky
 _MOST_PIXELS, _MOST_PICTURES = 4e8, 20_000  # a class
 
 
@@ -47,8 +49,15 @@ class Course:
         self.sizes: Array = np.array(stored)
         self.is_small = bool(self.sizes.max() <= SMALL)
         share = min(_VALIDATION_SHARE, _MOST_VALIDATION / len(self.labels))
+        share = max(share, min(_LEAST_VALIDATION / np.bincount(self.labels).min(), 0.5))
         self.is_held = splits.held_out(self.groups, self.labels, share)
         """The validation split."""
+        for label in np.unique(self.labels).tolist():
+            if not (len(self.of(label, held=True)) and len(self.of(label, held=False))):
+                raise UnseeError(
+                    f"the pictures of the class {contents.classes[label]!r} are copies of one or"
+                    " two, or of one group, so none can be set aside; give more that differ"
+                )
         self.has_plenty = len(self.of(0, held=True)) >= PLENTY <= len(self.of(1, held=True))
         self._members = {
             pair: place

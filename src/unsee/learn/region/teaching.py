@@ -94,7 +94,7 @@ class _Teaching:
         if self._is_exact:
             practice, steps = (
                 drills.Exact(course, found, places),
-                min(_EXACT_STEPS, 200 + 2 * secrets),
+                min(_EXACT_STEPS, 300 + 3 * secrets),
             )
         else:
             practice, steps = (
@@ -108,7 +108,7 @@ class _Teaching:
         return {"graph": graph, "search": asdict(search), "done": effort.done}
 
     def _places(self) -> Array:
-        most = law.MOST_LAYOUTS if self._is_exact else 300
+        most = None if self._is_exact else 300
         return self._course.of(0 if self._examples else 1)[:most]
 
     def _with_secret(self, place: int) -> Array:
@@ -141,7 +141,9 @@ class _Teaching:
                     Patches(course, budget), course, found, search
                 )
             if self._settings.hides_presence:
-                jitter = tuning.jitter(taught, course, {} if self._examples else found)
+                jitter = (
+                    tuning.jitter(taught, course, found) if self._is_exact else tuning.MOST_JITTER
+                )
                 rng, sizes = np.random.default_rng(budget.seed), course.sizes[list(found)]
                 learned = law.fitted(list(found.values()), sizes, jitter, rng)
                 graphs |= {decoys.FILE: learned.dumps()} if learned else {}

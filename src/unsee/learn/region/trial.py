@@ -39,14 +39,15 @@ class Trial:
     cover: float
     """The mean share that is covered of a private picture in which something is."""
     sheet: bytes
+    was_taught: bool = False
+    """A class had no picture held out, so these are the ones that it learned from."""
 
     def figures(self) -> dict[str, float]:
         return {name: value for name, value in vars(self).items() if name != "sheet"}
 
     @property
     def has_learned(self) -> bool:
-        """With no picture held out, nothing speaks against it."""
-        lead = 1 - self.missed / max(self.private, 1) - self.false_alarms / max(self.public, 1)
+        lead = 1 - self.missed / self.private - self.false_alarms / self.public
         return lead >= _NOTHING
 
 
@@ -55,6 +56,8 @@ def on_held_out(
 ) -> Trial:
     finder = Taught(file, "", "").finder
     held = np.flatnonzero(contents.sides > Side.TRAIN)
+    if was_taught := set(contents.labels[held]) != set(contents.labels):
+        held = contents.on(Side.TRAIN)
     most = min(_MOST, max(int(_MOST_PIXELS / contents.sizes.prod(1, float).mean()), 50))
     cases = [
         (place, is_private)
@@ -83,14 +86,20 @@ def on_held_out(
         covers += [one.cover] if one.is_private and one.cover else []
     (clean, alarms), (missed, hit) = counts.tolist()
     return Trial(
-        missed + hit, missed, clean + alarms, alarms, float(np.mean(covers or [0])), shown.jpeg()
+        missed + hit,
+        missed,
+        clean + alarms,
+        alarms,
+        float(np.mean(covers or [0])),
+        shown.jpeg(),
+        was_taught,
     )
 
 
 def warnings(trial: Trial, training: dict[str, Any]) -> list[str]:
     """They go into the filter file, and `hide` repeats them."""
     kept = [one for one in training["rounds"] if one["is_kept"]]
-    if not trial.has_learned or (kept and not kept[0]["cover"]):
+    if not trial.has_learned:
         return [
             "It learned nothing that tells the private pictures from the public ones, so it"
             " protects nothing. Give more pictures, or ones in which the secret is larger."
@@ -106,6 +115,8 @@ def warnings(trial: Trial, training: dict[str, Any]) -> list[str]:
             "With its regions erased, an attacker still tells the classes apart by the background."
             " So it cannot hide that there was a secret, and may have learned something beside it."
         )
+    if trial.was_taught:
+        found.append("No split held pictures out, so it was tried only on those that taught it.")
     if trial.missed > _POOR * trial.private:
         found.append(
             f"It missed {trial.missed} of the {trial.private} secrets that it was tried on."

@@ -16,7 +16,9 @@ from unsee.learn.region.course import Course, Found
 _SMALL_SECRET = 26  # pixels: what the finest scale makes of the smaller secrets
 _SURE = 0.38  # of the usual peak
 _MARGINS = (0, 1, 2)
-_SWAPS, _MOST_JITTER = 200, 0.25
+_SWAPS = 200
+MOST_JITTER = 0.25
+"""Photos always get it: their edges also lie on the grid of the scale that they were found at."""
 
 
 def zoom(found: Found) -> float:
@@ -82,5 +84,5 @@ def jitter(finder: Finder, course: Course, found: Found) -> float:
             piece, sides.tolist(), interpolation=cv2.INTER_NEAREST_EXACT
         )
         shifts = np.abs(finder.find(rgb) - own) / np.tile(sides, 2)
-        moves.append(min([_MOST_JITTER, *shifts.mean(1)]))
-    return round(min(10 * float(np.mean(moves or [0])), _MOST_JITTER), 3)
+        moves.append(min([MOST_JITTER, *shifts.mean(1)]))
+    return round(min(10 * float(np.mean(moves or [0])), MOST_JITTER), 3)
