@@ -38,7 +38,7 @@ class Attack:
         """It looks at the tail, where a trace that is left in a few pictures shows."""
         hits, alarms = (int(np.sum(scores > self.sure)) for scores in (self.private, self.public))
         table = [[hits, len(self.private) - hits], [alarms, len(self.public) - alarms]]
-        return bool(fisher_exact(table, alternative="greater").pvalue > _LUCK)
+        return bool(fisher_exact(np.array(table), alternative="greater").pvalue > _LUCK)
 
     @property
     def auc(self) -> float:
