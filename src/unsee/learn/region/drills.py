@@ -57,7 +57,7 @@ class Exact:
         masks = np.zeros(pictures.shape[:3], np.uint8)
         for picture, mask in zip(pictures, masks, strict=True):
             is_copy = rng.random() < _COPIES
-            choices = self._public if is_copy or rng.random() < 0.1 else self._private
+            choices = self._public if rng.random() < (0.6 if is_copy else 0.1) else self._private
             place = int(choices[rng.integers(len(choices))])
             width, height = size = self._course.size(place)
             rgb, mask = picture[:height, :width], mask[:height, :width]

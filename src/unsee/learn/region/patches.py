@@ -26,6 +26,7 @@ _LONGEST = 192
 _STEPS, _PIXELS_A_STEP = 250, 2**16
 _EVIDENCE = 1.0  # the logit at which a patch counts as showing the secret
 _FALSE_ALARMS = 0.005
+_RAGGED = 0.05
 
 
 def _network() -> nn.Module:
@@ -47,6 +48,13 @@ class Patches:
         self._sizes = np.rint(course.sizes * scales).clip(1).astype(int)
         self._shape = (*self._sizes.max(0)[::-1] + 2 * _RADIUS, 4)
         self._at_once = min(max(_PIXELS_A_STEP // int(self._sizes.max(0).prod()), 8), 64)
+        self._solidities: dict[int, float] = {}
+
+    @property
+    def doubtful(self) -> set[int]:
+        """Pictures whose first boxes are unusually empty, as where two secrets ran together."""
+        usual = np.median([*self._solidities.values()] or [1])
+        return {place for place, solidity in self._solidities.items() if solidity < usual - _RAGGED}
 
     def _seen(self, places: Array, owners: Array, found: Found) -> Tensor:
         """The colours, and a channel that marks the holes. Beyond the edge all is hole."""
@@ -114,7 +122,11 @@ class Patches:
             ):
                 lit, heights = boxes.peaks(logits, min(_EVIDENCE, sure))
                 size = tuple(self._sizes[place])
-                inside = _narrowed(lit[heights > sure]).clip(0, np.tile(size, 2))
+                lit = lit[heights > sure]
+                inside = _narrowed(lit).clip(0, np.tile(size, 2))
+                if len(lit):
+                    shares = ((logits[y:v, x:u] > _EVIDENCE).mean() for x, y, u, v in lit)
+                    self._solidities.setdefault(place, float(min(shares)))
                 new[place] = boxes.scaled(inside[boxes.spans(inside) > 0], size, course.size(place))
             return new
 

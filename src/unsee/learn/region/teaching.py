@@ -83,7 +83,9 @@ class _Teaching:
             {"cover": one.cover, "leak": one.leak, "auc": one.auc, "is_kept": one is kept}
             for one in played
         ]
-        found = {place: seen.tolist() for place, seen in kept.found.items()}
+        # A box with an edge in plain background teaches a vague one, which moves with the content.
+        doubtful = attacker.doubtful if self._is_exact and isinstance(attacker, Patches) else ()
+        found = {p: seen.tolist() for p, seen in kept.found.items() if p not in doubtful}
         return {"found": found, "rounds": history, "backbone": name, "warnings": warnings}
 
     def finder(self, found: Found) -> dict[str, Any]:
