@@ -8,7 +8,7 @@ demo: $(VENV)/installed
 	$(BIN)/unsee demo -o unsee-demo --overwrite
 
 test: $(VENV)/installed-dev
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
