@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 
 import unsee
-from benchmarks import commands, sets, stamped
+from benchmarks import commands, sets, stamped, teaching
 
 SETS = {"paper": stamped.cifar, "mixed": stamped.mixed, "marked": stamped.marked}
 
@@ -85,6 +85,8 @@ def main() -> None:
     with ThreadPoolExecutor(given.jobs) as pool:
         for line in pool.map(lambda pair: row(*pair), product(given.sets, given.seeds)):
             print(line, flush=True)
+    name, seed = given.sets[0], given.seeds[0]
+    print(teaching.speed(given.out / f"{name}-{seed}.unsee", folders[name] / "private"))
 
 
 if __name__ == "__main__":

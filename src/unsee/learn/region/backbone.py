@@ -36,11 +36,11 @@ _OUTLINE, _ANOTHER = 0.55, 0.75
 
 def loaded(name: str) -> nn.Module:
     """From a folder, or from Hugging Face or its cache. No code of the model's is run."""
-    import transformers
-
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     try:
+        import transformers
+
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         result: Any = transformers.Dinov2Model.from_pretrained(
             name, use_safetensors=True, output_loading_info=True
         )

@@ -102,7 +102,8 @@ def warnings(trial: Trial, training: dict[str, Any]) -> list[str]:
     if not trial.has_learned:
         return [
             "It learned nothing that tells the private pictures from the public ones, so it"
-            " protects nothing. Give more pictures, or ones in which the secret is larger."
+            " protects nothing. Give more pictures, ones in which the secret is larger, or more"
+            " --minutes."
         ]
     found = []
     if trial.cover > _WIDE:
