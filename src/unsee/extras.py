@@ -7,6 +7,6 @@ from unsee.errors import UnseeError
 _TRAIN = ("torch", "onnx", "scipy", "sklearn", "matplotlib", "jinja2", "charset_normalizer")
 
 
-def check_train(purpose: str) -> None:
-    if missing := [name for name in _TRAIN if find_spec(name) is None]:
+def check_train(purpose: str, needed: tuple[str, ...] = _TRAIN) -> None:
+    if missing := [name for name in needed if find_spec(name) is None]:
         raise UnseeError(f"{purpose} needs {', '.join(missing)}: pip install 'unsee[train]'")
