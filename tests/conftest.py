@@ -18,6 +18,15 @@ def home(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    import torch
+
+    if request.param == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a CUDA GPU")
+    return request.param
+
+
 @pytest.fixture(scope="session")
 def formats_set(tmp_path_factory):
     archive = SHARED / "formats.zip"

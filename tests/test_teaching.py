@@ -173,16 +173,6 @@ def photos(folder, count, *, has_badge=False, seed=0):
     return places
 
 
-@pytest.mark.parametrize(
-    "device",
-    [
-        "cpu",
-        pytest.param(
-            "cuda",
-            marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU"),
-        ),
-    ],
-)
 def test_one_cut_out_teaches_it_at_other_sizes_and_angles(tmp_path, monkeypatch, device):
     monkeypatch.setattr(teaching, "_VARIED_STEPS", 250)
     photos(tmp_path / "public", 30)

@@ -128,16 +128,6 @@ def test_a_filter_file_gives_pytorchs_output(tmp_path):
     assert np.abs(output - (expected + 1) * 127.5).max() < 0.51
 
 
-@pytest.mark.parametrize(
-    "device",
-    [
-        "cpu",
-        pytest.param(
-            "cuda",
-            marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU"),
-        ),
-    ],
-)
 def test_training_keeps_the_picture_and_loses_the_stamp(folder, tmp_path, device):
     filter = unsee.load(
         trained(folder, tmp_path / "f.unsee", device, epochs=40, learning_rate=2e-3)

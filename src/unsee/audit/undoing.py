@@ -20,7 +20,6 @@ class _Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.change = UNet(3, 3, _WIDTHS)
-        nn.init.zeros_(self.change.last.weight)
 
     def forward(self, pictures: Tensor) -> Tensor:
         height, width = pictures.shape[2:]

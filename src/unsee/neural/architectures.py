@@ -77,6 +77,7 @@ class UNet(nn.Module):
         self.narrow = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in steps[::-1])
         self.up = nn.ModuleList([*(Residual(fine) for fine, _ in steps[:0:-1]), nn.ReLU()])
         self.last = nn.Conv2d(widths[0], 4 * made, 3, padding=1)
+        nn.init.zeros_(self.last.weight)
 
     def forward(self, pictures: Tensor) -> Tensor:
         levels = [self.first(pictures)]

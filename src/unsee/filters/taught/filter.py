@@ -33,9 +33,8 @@ class Taught:
                 learned = fill.LearnedFill(file.graphs[fill.GRAPH])
                 self.fill = fills.Fill(learned, learned.reach)
             if file.settings["hides_presence"]:
-                self._salt = file.graphs[decoys.FILE]
-                self.law = decoys.Law.loads(self._salt)
-                self._salt = hmac.digest(b"", self._salt, "sha256")
+                self.law = decoys.Law.loads(file.graphs[decoys.FILE])
+                self._salt = hmac.digest(b"", file.graphs[decoys.FILE], "sha256")
         except Exception as error:  # ONNX Runtime's errors share no class
             raise UnseeError(
                 f"it is damaged, or refers to other files ({type(error).__name__}: {error})"

@@ -30,11 +30,16 @@ class Attack:
 
     @property
     def leak(self) -> float:
-        """The share of private pictures with sure evidence, less that of public ones."""
+        """The share of private pictures with sure evidence, less that of public ones.
+
+        It is zero if luck can explain it.
+        """
+        if self._is_at_chance:
+            return 0
         return float(np.mean(self.private > self.sure) - np.mean(self.public > self.sure))
 
     @property
-    def is_at_chance(self) -> bool:
+    def _is_at_chance(self) -> bool:
         """It looks at the tail, where a trace that is left in a few pictures shows."""
         hits, alarms = (int(np.sum(scores > self.sure)) for scores in (self.private, self.public))
         table = [[hits, len(self.private) - hits], [alarms, len(self.public) - alarms]]

@@ -33,7 +33,6 @@ class _Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.body = architectures.UNet(fill.CHANNELS, 3, _WIDTHS)
-        nn.init.zeros_(self.body.last.weight)
 
     def forward(self, windows: Tensor) -> Tensor:
         drawn: Tensor = self.body(windows.permute(0, 3, 1, 2))

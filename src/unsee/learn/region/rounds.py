@@ -42,7 +42,7 @@ def played(attacker: Attacker, course: Course, budget: Budget, most: int) -> lis
     needed = budget.seconds_left * _KEPT_FOR_THE_FINDER if budget.deadline < math.inf else 0
     while True:
         attack = attacker(found, f"Round {len(rounds) + 1}: attacking what is left")
-        leak = 0 if attack.is_at_chance else attack.leak
+        leak = attack.leak
         rounds.append(Round(found, cover(course, found), leak, attack.auc))
         is_late = len(rounds) > 1 and budget.seconds_left < needed
         if leak <= tolerance(course) * (len(rounds) > 1) or len(rounds) > most or is_late:

@@ -26,7 +26,6 @@ class _Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.body = UNet(3, 1, _WIDTHS)
-        nn.init.zeros_(self.body.last.weight)
 
     def forward(self, pictures: Tensor) -> Tensor:
         logits: Tensor = self.body((pictures.float().permute(0, 3, 1, 2) - finder.GREY) / 64)

@@ -59,7 +59,7 @@ def margin(
         wider = replace(search, margin=pixels)
         covered = {p: wider.with_margin(seen, course.size(p)) for p, seen in found.items()}
         attack = attacker(covered, f"Attacking the finder's regions: with a margin of {pixels}")
-        leaks[wider] = 0 if attack.is_at_chance else attack.leak
+        leaks[wider] = attack.leak
         if leaks[wider] <= rounds.tolerance(course):
             break
     least = min(leaks.values()) + rounds.tolerance(course)
