@@ -280,3 +280,10 @@ def test_an_audit_on_a_gpu(folder, pictures):
         pictures, audit.baseline("none"), boxes=folder / "boxes.jsonl", device="cuda"
     )
     assert report.best_accuracy > 0.95 and numbers(report)["place"]["localiser"]["rate"] > 0.9
+
+
+def test_an_own_attacker_may_be_called_restoration_unless_unsees_runs_too():
+    own = {"restoration": lambda pictures, labels: np.std}
+    assert "restoration" in audit.runner._with_own(own, restore=False)
+    with pytest.raises(UnseeError, match="that of an attacker of unsee's"):
+        audit.runner._with_own(own, restore=True)

@@ -21,7 +21,7 @@ from unsee.sets.store import Store
 _UNFILTERED, _SHUFFLED = 0.6, 0.2  # the controls' lengths of training
 _LONGEST = 8
 RESTORING = 1.5
-RESERVED = ("weak", "localiser", "restoration", "ensemble", *(f"large {name}" for name in NETWORKS))
+RESERVED = ("weak", "localiser", "ensemble", *(f"large {name}" for name in NETWORKS))
 
 
 @dataclass(frozen=True)

@@ -41,8 +41,8 @@ def check(max_accuracy: float | None, minutes: float | None, size: int, seed: in
         raise UnseeError("the seed must be from 0 to 2³²")
 
 
-def _with_own(own: Mapping[str, OwnAttacker]) -> dict[str, Attacker]:
-    if taken := own.keys() & {*BUILT_IN, *presence.RESERVED, "replay"}:
+def _with_own(own: Mapping[str, OwnAttacker], *, restore: bool) -> dict[str, Attacker]:
+    if taken := own.keys() & {*BUILT_IN, *presence.RESERVED, "replay", *["restoration"] * restore}:
         raise UnseeError(f"the name {min(taken)!r} is that of an attacker of unsee's")
     return BUILT_IN | {name: from_user(name, learn) for name, learn in own.items()}
 
@@ -91,7 +91,7 @@ def run(
     contents, audited, team = (
         pictures._contents,
         subjects.of(subject, seed),
-        _with_own(attackers or {}),
+        _with_own(attackers or {}, restore=restore),
     )
     outlines, unmatched = ({}, []) if boxes is None else box_files.read(Path(boxes), contents)
     sample = drawn(contents, outlines)
