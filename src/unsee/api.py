@@ -18,6 +18,7 @@ _Picture_co = TypeVar("_Picture_co", covariant=True)
 _Same = TypeVar("_Same", bytes, bytearray, Image.Image, Array)
 _Kinds = str | Iterable[str] | None
 _Key = bytes | str | os.PathLike[str] | None
+_Value = str | int | bool | None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,25 +47,43 @@ class Filter:
         *,
         regions: Iterable[Region] | None = None,
         key: _Key = None,
+        secret_value: _Value = None,
+        seed: int | None = None,
     ) -> Result[Image.Image]: ...
     @overload
     def apply(
-        self, picture: _Same, *, regions: Iterable[Region] | None = None, key: _Key = None
+        self,
+        picture: _Same,
+        *,
+        regions: Iterable[Region] | None = None,
+        key: _Key = None,
+        secret_value: _Value = None,
+        seed: int | None = None,
     ) -> Result[_Same]: ...
     def apply(
-        self, picture: Source, *, regions: Iterable[Region] | None = None, key: _Key = None
+        self,
+        picture: Source,
+        *,
+        regions: Iterable[Region] | None = None,
+        key: _Key = None,
+        secret_value: _Value = None,
+        seed: int | None = None,
     ) -> Result[Any]:
         """Cover what is found or, if `regions` is given, exactly those.
 
         The result's picture is new, and of the argument's type: a Pillow image for a path.
         A filter that hides presence adds decoys, drawn under `key`: 16 bytes or more, or a key
         file, which is made if it is missing. The default is the user's own key file.
+
+        An aware channel needs `secret_value`: the picture's own, as its training table had it.
+        A channel's noise comes from the operating system. `seed` repeats it, and so voids its
+        protection against whoever knows the seed.
         """
         given = None if regions is None else tuple(regions)
         if not all(isinstance(region, Region) for region in given or ()):
             raise TypeError("regions must be unsee.Region objects")
-        decoded = values.read(picture)
-        covered = redaction.redact(decoded, self._redactor.with_key(key), given)
+        decoded, redactor = values.read(picture), self._redactor.with_noise(secret_value, seed)
+        covered = redaction.redact(decoded, redactor.with_key(key), given)
         return Result(picture=values.like(picture, decoded), regions=covered)
 
 

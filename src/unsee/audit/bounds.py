@@ -1,6 +1,8 @@
 """Confidence limits. They hold for an attacker and threshold that were fixed before the test."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from scipy.stats import beta
@@ -15,6 +17,18 @@ def rate_limits(hits: int, count: int, alpha: float = ALPHA) -> tuple[float, flo
     low = beta.ppf(alpha / 2, hits, count - hits + 1) if hits else 0
     high = beta.ppf(1 - alpha / 2, hits + 1, count - hits) if hits < count else 1
     return float(low), float(high)
+
+
+def pairs(classes: int) -> list[tuple[int, int]]:
+    """Attackers give a score for each. A higher one speaks for its second class."""
+    return list(combinations(range(classes), 2))
+
+
+def between(values: Array, labels: Array) -> Iterator[tuple[Array, Array]]:
+    """From N×pairs values: those of each pair's own pictures, and which are of its second class."""
+    for column, pair in zip(values.T, pairs(labels.max() + 1), strict=True):
+        is_member = np.isin(labels, pair)
+        yield column[is_member], labels[is_member] == pair[1]
 
 
 @dataclass(frozen=True)

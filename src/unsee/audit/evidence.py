@@ -1,6 +1,5 @@
 """One pass over the originals and their outputs, which keeps what the attacks will need."""
 
-from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from unsee.audit import codes, distortion, features, templates
 from unsee.audit.codes import Sighting
 from unsee.audit.distortion import Distortion
 from unsee.audit.sample import Sample
-from unsee.audit.subjects import Given, Release, Subject, pixels
+from unsee.audit.subjects import Release, Subject, pixels
 from unsee.cores import mapped
 from unsee.progress import Progress, counting
 from unsee.sets.store import Store
@@ -53,7 +52,7 @@ def resized(rgb: Array, width: int, height: int) -> Array:
     )
 
 
-def _working(rgb: Array, size: int) -> Array:
+def working(rgb: Array, size: int) -> Array:
     height, width = rgb.shape[:2]
     scale = min(size / max(height, width), 1)
     return resized(rgb, max(round(width * scale), 1), max(round(height * scale), 1))
@@ -86,7 +85,7 @@ class Evidence:
         has_secret = self._sample.has_secret[place]
         return _Examined(
             # As it was released: the original's size is not the attacker's to know.
-            [_working(picture, self._size) for picture in (original, release.rgb)],
+            [working(picture, self._size) for picture in (original, release.rgb)],
             # Without the original's file, the control can pass only by seeing the pixels.
             [features.of(original), features.of(release.rgb, release.file)],
             release.rgb.shape != original.shape,
@@ -95,12 +94,15 @@ class Evidence:
             checks,
         )
 
-    def _givens(self) -> Iterator[Given]:
-        return (Given(Path(row.path).read_bytes(), row.name) for row in self._sample.rows)
+    @property
+    def changed(self) -> float:
+        """The mean share of a test picture's pixels that the subject changed."""
+        return float(np.mean([checks.distortion.changed for checks in self.checks.values()]))
 
     def gather(self, subject: Subject, progress: Progress) -> None:
-        examined = mapped(self._examined, enumerate(subject.release(self._givens())))
         count, of_other_size = len(self._sample.rows), 0
+        givens = (self._sample.given(place, subject) for place in range(count))
+        examined = mapped(self._examined, enumerate(subject.release(givens)))
         for place, one in enumerate(counting(examined, count, "Filtering", progress)):
             for index, material in enumerate((self.originals, self.outputs)):
                 material.pictures.append(one.pictures[index])

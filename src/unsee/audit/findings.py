@@ -1,10 +1,12 @@
 """What an audit measured. These fields, under these names, are its JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Literal
 
-from unsee.audit.bounds import ALPHA, Tally, rate_limits
+from unsee.audit.bounds import ALPHA, Tally, pairs, rate_limits, tv_lower_bound
 
+RELEASES = 16
 Verdict = Literal["leaks", "no leak found", "inconclusive"]
 
 
@@ -16,11 +18,33 @@ class Accuracy:
     lower: float
     upper: float
     counts: Tally
+    values: tuple[str, str] | None = None
+    """Of a secret with more than two: the pair that it tells apart."""
 
     @classmethod
     def of(cls, attacker: str, tally: Tally, rivals: int) -> "Accuracy":
         """`rivals` is the number of attackers, this one too, whose limits must hold together."""
         return cls(attacker, tally.accuracy, *tally.limits(ALPHA / rivals), tally)
+
+    @property
+    def name(self) -> str:
+        return self.attacker + (" ({} or {})".format(*self.values) if self.values else "")
+
+
+def together(tallies: dict[str, list[Tally]], classes: tuple[str, ...]) -> list[Accuracy]:
+    """From each attacker's tally for each pair of classes. All their limits hold at once."""
+    named = [(classes[a], classes[b]) if len(classes) > 2 else None for a, b in pairs(len(classes))]
+    return [
+        replace(Accuracy.of(attacker, tally, len(tallies) * len(named)), values=values)
+        for attacker, own in tallies.items()
+        for tally, values in zip(own, named, strict=True)
+    ]
+
+
+def each_best(results: list[Accuracy]) -> list[Accuracy]:
+    """For each attacker, the pair that it tells apart best."""
+    by_attacker = groupby(results, lambda result: result.attacker)
+    return [max(own, key=lambda result: result.accuracy) for _, own in by_attacker]
 
 
 @dataclass(frozen=True)
@@ -101,8 +125,8 @@ class Findings:
     """An attack that could not run is None."""
 
     subject: str
-    classes: tuple[str, str]
-    pictures: dict[str, tuple[int, int]]
+    classes: tuple[str, ...]
+    pictures: dict[str, tuple[int, ...]]
     """For training, validation and test: the count of each class."""
     presence: list[Accuracy]
     controls: Controls
@@ -116,10 +140,18 @@ class Findings:
     """The least share of its usual steps that a strong network had time for."""
     warnings: list[str]
     settings: dict[str, float | str | None]
+    averaged: list[Accuracy] | None = None
+    """On the mean of several releases of each picture."""
+    tv_upper_bound: float | None = None
+    """A channel's, which is proved and not measured."""
 
     @property
     def best(self) -> Accuracy:
         return max(self.presence, key=lambda result: result.accuracy)
+
+    @property
+    def tv_lower_bound(self) -> float:
+        return tv_lower_bound([result.counts for result in self.presence])
 
     @property
     def is_read(self) -> bool:

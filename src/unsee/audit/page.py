@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score, roc_curve
 
 from unsee.arrays import Array
 from unsee.audit.exhibits import Exhibit, Exhibits
-from unsee.audit.findings import Findings
+from unsee.audit.findings import RELEASES, Findings, each_best
 from unsee.audit.verdict import Judgement
 from unsee.media import pillow
 
@@ -65,11 +65,13 @@ def rendered(
         lstrip_blocks=True,
     )
     pages.filters |= {"picture": _picture, "heat": _heat, "percent": "{:.1%}".format}
+    pages.filters |= {"each_best": each_best}
     return pages.get_template("page.html").render(
         found=findings,
         judgement=judgement,
         exhibits=exhibits,
         tv=tv,
+        releases=RELEASES,
         curves=_curves(exhibits),
         show_originals=show_originals,
     )

@@ -9,10 +9,11 @@ from sklearn.metrics import roc_auc_score, roc_curve
 from torch import nn
 
 from unsee.arrays import Array
-from unsee.audit import place, undoing
+from unsee.audit import bounds, place, undoing
 from unsee.audit.attackers import NETWORKS, Attacker, Scorer
 from unsee.audit.bounds import Tally
 from unsee.audit.evidence import Evidence, Material
+from unsee.audit.findings import Accuracy, together
 from unsee.audit.sample import Sample
 from unsee.neural.budget import Budget
 from unsee.neural.classifiers import Lesson
@@ -26,16 +27,23 @@ RESERVED = ("weak", "localiser", "ensemble", *(f"large {name}" for name in NETWO
 
 @dataclass(frozen=True)
 class Attempt:
-    """An attacker's scores, less its threshold. Nothing was chosen by the test's."""
+    """An attacker's N×pairs scores, less its thresholds. Nothing was chosen by the test's."""
 
     validation: Array
     test: Array
-    threshold: float
+    thresholds: Array
     scorer: Scorer | None = None
     training_done: float = 1
 
-    def tally(self, labels: Array) -> Tally:
-        return Tally.of(self.test > 0, labels)
+
+def tallies(scores: Array, labels: Array) -> list[Tally]:
+    """One for each pair of classes."""
+    return [Tally.of(own > 0, truth) for own, truth in bounds.between(scores, labels)]
+
+
+def scored(attempts: dict[str, Attempt], sample: Sample) -> list[Accuracy]:
+    labels = sample.labels[sample.test]
+    return together({name: tallies(a.test, labels) for name, a in attempts.items()}, sample.classes)
 
 
 def threshold(scores: Array, labels: Array, *, is_logit: bool) -> float:
@@ -51,18 +59,28 @@ def threshold(scores: Array, labels: Array, *, is_logit: bool) -> float:
     return float(cuts[best : best + 2].mean() if best else scores.max())
 
 
-def _attempt(scorer: Scorer, material: Material, lesson: Lesson, test: Array) -> Attempt:
+def _cuts(held: Array, labels: Array, *, is_logit: bool) -> Array:
+    return np.array([threshold(*pair, is_logit=is_logit) for pair in bounds.between(held, labels)])
+
+
+def attempted(scorer: Scorer, material: Material, lesson: Lesson, test: Array) -> Attempt:
     held = scorer.scores(material, lesson.validation)
-    cut = threshold(held, lesson.labels[lesson.validation], is_logit=scorer.is_logit)
-    return Attempt(held - cut, scorer.scores(material, test) - cut, cut, scorer)
+    cuts = _cuts(held, lesson.labels[lesson.validation], is_logit=scorer.is_logit)
+    return Attempt(held - cuts, scorer.scores(material, test) - cuts, cuts, scorer)
 
 
 def _ensemble(attempts: list[Attempt], labels: Array) -> Attempt:
-    leads = [max(roc_auc_score(labels, a.validation) - 0.5, 0) for a in attempts]
-    weights = np.square(leads) / [attempt.validation.std() + 1e-9 for attempt in attempts]
-    held, test = weights @ [a.validation for a in attempts], weights @ [a.test for a in attempts]
-    cut = threshold(held, labels, is_logit=True)
-    return Attempt(held - cut, test - cut, cut)
+    def weights(attempt: Attempt) -> list[float]:
+        return [
+            max(roc_auc_score(truth, scores) - 0.5, 0) ** 2 / (scores.std() + 1e-9)
+            for scores, truth in bounds.between(attempt.validation, labels)
+        ]
+
+    shares = np.array([weights(attempt) for attempt in attempts])[:, None]
+    held = (shares * [attempt.validation for attempt in attempts]).sum(0)
+    test = (shares * [attempt.test for attempt in attempts]).sum(0)
+    cuts = _cuts(held, labels, is_logit=True)
+    return Attempt(held - cuts, test - cuts, cuts)
 
 
 class Presence:
@@ -87,24 +105,27 @@ class Presence:
             self._budget.planned += 0 if name in NETWORKS else length  # only networks are timed
             effort = self._budget.effort(f"{task} ({name})", length)
             scorer = attacker(material, lesson, effort)
-            attempt = _attempt(scorer, material, lesson, self._sample.test)
+            attempt = attempted(scorer, material, lesson, self._sample.test)
             attempts[name] = replace(attempt, training_done=effort.done)
         return attempts
 
-    def unfiltered(self) -> tuple[dict[str, Tally], Attempt]:
-        """The first control, and the weak attacker: the best of these, shown the outputs."""
-        sample, evidence = self._sample, self._evidence
-        attempts = self._tried(
-            "Attacking the originals", evidence.originals, sample.lesson, _UNFILTERED
-        )
-        best = max(attempts.values(), key=lambda a: Tally.of(a.validation > 0, self._held).accuracy)
-        assert best.scorer is not None
-        weak = replace(
-            best, test=best.scorer.scores(evidence.outputs, sample.test) - best.threshold
-        )
-        return {name: a.tally(sample.labels[sample.test]) for name, a in attempts.items()}, weak
+    def unfiltered(self) -> dict[str, Attempt]:
+        """The first control."""
+        originals, lesson = self._evidence.originals, self._sample.lesson
+        return self._tried("Attacking the originals", originals, lesson, _UNFILTERED)
 
-    def shuffled(self) -> dict[str, Tally]:
+    def weak(self, unfiltered: dict[str, Attempt]) -> Attempt:
+        """The best of those who trained on originals, shown the outputs."""
+
+        def merit(attempt: Attempt) -> float:
+            return sum(tally.accuracy for tally in tallies(attempt.validation, self._held))
+
+        best = max(unfiltered.values(), key=merit)
+        assert best.scorer is not None
+        scores = best.scorer.scores(self._evidence.outputs, self._sample.test)
+        return replace(best, test=scores - best.thresholds)
+
+    def shuffled(self) -> dict[str, list[Tally]]:
         """The second control. The test's labels are shuffled too: any network has some leaning
         that goes with the true ones."""
         lesson, test = self._sample.lesson, self._sample.test
@@ -115,7 +136,10 @@ class Presence:
         attempts = self._tried(
             "Attacking shuffled labels", self._evidence.outputs, mixed, _SHUFFLED
         )
-        return {name: attempt.tally(labels[test]) for name, attempt in attempts.items()}
+        return {name: tallies(attempt.test, labels[test]) for name, attempt in attempts.items()}
+
+    def usual(self) -> dict[str, Attempt]:
+        return self._tried("Attacking the outputs", self._evidence.outputs, self._sample.lesson, 1)
 
     def _large(self, usual_seconds: float) -> dict[str, Attempt]:
         """Time that is left buys wider networks and longer training, beside the usual ones."""
@@ -128,7 +152,7 @@ class Presence:
         for name, attacker in NETWORKS.items():
             effort = budget.effort(f"Attacking the outputs (large {name})", _LONGEST, width)
             scorer = attacker(self._evidence.outputs, sample.lesson, effort)
-            attempts[f"large {name}"] = _attempt(
+            attempts[f"large {name}"] = attempted(
                 scorer, self._evidence.outputs, sample.lesson, sample.test
             )
         return attempts
@@ -149,18 +173,19 @@ class Presence:
                 budget.effort("Attacking the restored outputs"),
             )
             scorer = NETWORKS["patches"](material, sample.lesson, effort)
-            return replace(_attempt(scorer, material, sample.lesson, sample.test), scorer=None)
+            return replace(attempted(scorer, material, sample.lesson, sample.test), scorer=None)
 
     def strong(self, localiser: nn.Module | None, *, restore: bool) -> dict[str, Attempt]:
         sample, outputs, started = self._sample, self._evidence.outputs, time.monotonic()
-        attempts = self._tried("Attacking the outputs", outputs, sample.lesson, 1)
+        attempts = self.usual()
         usual_seconds = time.monotonic() - started
         if localiser is not None:
 
             def peaks(material: Material, places: Array) -> Array:
-                return np.array([m.max() for m in place.maps(localiser, material.pictures, places)])
+                found = [[m.max()] for m in place.maps(localiser, material.pictures, places)]
+                return np.repeat(found, len(bounds.pairs(sample.labels.max() + 1)), 1)
 
-            attempts["localiser"] = _attempt(
+            attempts["localiser"] = attempted(
                 Scorer(peaks, is_logit=False), outputs, sample.lesson, sample.test
             )
         if restore:

@@ -1,6 +1,7 @@
 """The attacker who holds the filter and two candidate originals, and runs the filter on both."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -35,7 +36,9 @@ def swapped(picture: Array, outline: Array, donor: Array, donor_outline: Array) 
     return np.where(inside[..., None], moved, picture)
 
 
-def _candidates(sample: Sample, places: list[int], format: str) -> Iterator[Given]:
+def _candidates(
+    sample: Sample, subject: Subject, places: list[int], format: str
+) -> Iterator[Given]:
     """Four a trial: each of two candidates as the owner's picture, and again as the attacker's."""
 
     def opened(place: int) -> tuple[Array, Array]:
@@ -48,8 +51,9 @@ def _candidates(sample: Sample, places: list[int], format: str) -> Iterator[Give
         if not np.array_equal(own[0], other):
             pictures = (conversion.converted(values.read(rgb), format) for rgb in (own[0], other))
             files = [formats.write(picture) for picture in pictures]
-            name = sample.rows[place].name
-            yield from (Given(file, name, whose) for whose in (False, True) for file in files)
+            given = sample.given(place, subject)
+            for whose in (False, True):
+                yield from (replace(given, file=file, is_attackers=whose) for file in files)
 
 
 def _outputs(subject: Subject, candidates: Iterator[Given]) -> Iterator[Array]:
@@ -74,7 +78,7 @@ def attacked(
     if not subject.can_replay or len(places) < LEAST_TEST:
         return None
     outputs = _outputs(
-        subject, _candidates(sample, places, min(kinds) if len(kinds) == 1 else "PNG")
+        subject, _candidates(sample, subject, places, min(kinds) if len(kinds) == 1 else "PNG")
     )
     rng, guesses = np.random.default_rng(seed), []
     for *released, first, second in zip(outputs, outputs, outputs, outputs, strict=True):

@@ -13,7 +13,7 @@ from unsee.audit.verdict import Judgement
 VERSION = 1
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
     """A spreadsheet would run a name that starts like a formula."""
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
@@ -42,7 +42,7 @@ class Report:
     @property
     def tv_lower_bound(self) -> float:
         """The total variation between the classes' outputs is at least this, at 95% confidence."""
-        return bounds.tv_lower_bound([result.counts for result in self._findings.presence])
+        return self._findings.tv_lower_bound
 
     def __str__(self) -> str:
         lines = [f"Verdict on {self._findings.subject}: {self.verdict}.", *self._judgement.summary]
@@ -62,13 +62,13 @@ class Report:
 
     def to_csv(self) -> str:
         """Each test picture's class and scores. A score above zero is a guess of "private"."""
-        exhibits, classes, text = self._exhibits, self._findings.classes, io.StringIO()
+        exhibits, text = self._exhibits, io.StringIO()
         table = csv.writer(text)
-        table.writerow(["file", "class", *map(_as_text, exhibits.scores)])
+        table.writerow(["file", "class", *map(as_text, exhibits.scores)])
         for index in sorted(range(len(exhibits.names)), key=exhibits.names.__getitem__):
-            words = exhibits.names[index], classes[exhibits.labels[index]]
+            words = exhibits.names[index], exhibits.classes[exhibits.labels[index]]
             numbers = (f"{scores[index]:.6g}" for scores in exhibits.scores.values())
-            table.writerow([*map(_as_text, words), *numbers])
+            table.writerow([*map(as_text, words), *numbers])
         return text.getvalue()
 
     def to_html(self, *, show_originals: bool = False) -> str:

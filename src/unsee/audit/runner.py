@@ -5,24 +5,37 @@ import os
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
+from torch import nn
+
 import unsee
-from unsee.audit import content, exhibits, place, presence, replay, subjects, utility, verdict
-from unsee.audit.attackers import BUILT_IN, Attacker, OwnAttacker, from_user
-from unsee.audit.bounds import Tally
+from unsee.audit import (
+    averaging,
+    content,
+    exhibits,
+    place,
+    presence,
+    replay,
+    subjects,
+    utility,
+    verdict,
+)
+from unsee.audit.attackers import BUILT_IN, FOR_REDRAWN, Attacker, OwnAttacker, from_user
 from unsee.audit.evidence import Evidence
-from unsee.audit.findings import Accuracy, Controls, Exposed, Findings, Rate
-from unsee.audit.presence import Presence
+from unsee.audit.findings import Accuracy, Controls, Exposed, Findings, Rate, together
+from unsee.audit.presence import Attempt, Presence
 from unsee.audit.report import Report
 from unsee.audit.sample import drawn
-from unsee.audit.subjects import Auditable
+from unsee.audit.subjects import Auditable, Learner, Subject
 from unsee.errors import UnseeError
 from unsee.neural import devices
 from unsee.neural.budget import Budget
 from unsee.progress import Progress, silent
 from unsee.sets import boxes as box_files
-from unsee.sets.picture_set import PictureSet
+from unsee.sets.picture_set import Contents, PictureSet
+from unsee.sets.rows import Side
 
 SIZES = range(16, 1025)
 _LOCALISER = 0.6  # its length of training
@@ -41,14 +54,32 @@ def check(max_accuracy: float | None, minutes: float | None, size: int, seed: in
         raise UnseeError("the seed must be from 0 to 2³²")
 
 
-def _with_own(own: Mapping[str, OwnAttacker], *, restore: bool) -> dict[str, Attacker]:
+def _own(own: Mapping[str, OwnAttacker], *, restore: bool) -> dict[str, Attacker]:
     if taken := own.keys() & {*BUILT_IN, *presence.RESERVED, "replay", *["restoration"] * restore}:
         raise UnseeError(f"the name {min(taken)!r} is that of an attacker of unsee's")
-    return BUILT_IN | {name: from_user(name, learn) for name, learn in own.items()}
+    return {name: from_user(name, learn) for name, learn in own.items()}
 
 
-def _together(tallies: dict[str, Tally]) -> list[Accuracy]:
-    return [Accuracy.of(name, tally, len(tallies)) for name, tally in tallies.items()]
+@dataclass
+class Series:
+    """For the audits of one sweep. They have the same attackers, share what is learned from the
+    originals, and leave averaging out."""
+
+    unfiltered: dict[str, Attempt] | None = None
+    classifier: nn.Module | None = None
+
+
+def _seen_before(subject: Subject, contents: Contents) -> list[str]:
+    if not subject.channel or len(contents.on(Side.ATTACK)):
+        return []
+    warning = (
+        "The attackers trained partly on the pictures that the channel was fitted to. It hides"
+        " those better than new ones, so they may have learned less than they could. Give a table"
+        " with an attack split, or other pictures."
+    )
+    return [warning] * (
+        subject.channel.training.get("pictures") == contents.digest(contents.on(Side.TRAIN))
+    )
 
 
 def run(
@@ -88,55 +119,94 @@ def run(
     check(max_accuracy, minutes, size, seed)
     deadline = time.monotonic() + 60 * (minutes or math.inf)
     budget = Budget(deadline, seed, devices.chosen(device), progress)
-    contents, audited, team = (
+    own = _own(attackers or {}, restore=restore)
+    return audited(
         pictures._contents,
-        subjects.of(subject, seed),
-        _with_own(attackers or {}, restore=restore),
+        subject,
+        budget,
+        own,
+        boxes=boxes,
+        max_accuracy=max_accuracy,
+        minutes=minutes,
+        restore=restore,
+        size=size,
     )
+
+
+def audited(
+    contents: Contents,
+    auditable: Auditable,
+    budget: Budget,
+    own: Mapping[str, Attacker],
+    *,
+    boxes: str | os.PathLike[str] | None = None,
+    max_accuracy: float | None = None,
+    minutes: float | None = None,
+    restore: bool = False,
+    size: int = 256,
+    series: Series | None = None,
+) -> Report:
+    seed, progress, shared = budget.seed, budget.progress, series or Series()
+    subject = subjects.of(auditable, seed)
     outlines, unmatched = ({}, []) if boxes is None else box_files.read(Path(boxes), contents)
-    sample = drawn(contents, outlines)
+    sample, column = drawn(contents, outlines), contents.useful_column
+    if isinstance(subject, Learner):
+        subject = subject.fitted(contents, budget)
+        budget.restart(stage=0)
     with ExitStack() as stack:
         evidence = Evidence(sample, size, stack)
-        evidence.gather(audited, progress)
+        evidence.gather(subject, progress)
         replayed = replay.attacked(
-            sample, audited, set(contents.formats.astype(str)), seed, progress
+            sample, subject, set(contents.formats.astype(str)), seed, progress
         )
-
-        shelves, has_boxes = (
-            [s for s in evidence.codes.shelves.values() if s.trials],
-            place.can_learn(sample),
-        )
+        shelves = [shelf for shelf in evidence.codes.shelves.values() if shelf.trials]
+        has_boxes = place.can_learn(sample)
+        can_average = not series and averaging.is_random(sample, subject)
         budget.planned = Presence.PLANNED + len(shelves) + _LOCALISER * has_boxes
-        budget.planned += utility.PLANNED if contents.useful_column else 0
-        budget.planned += presence.RESTORING * restore
+        budget.planned += utility.PLANNED * bool(column) + presence.RESTORING * restore
+        budget.planned += averaging.PLANNED * can_average
+
+        team = BUILT_IN | (FOR_REDRAWN if series or evidence.changed > 0.5 else {}) | dict(own)
         attack = Presence(sample, evidence, team, budget)
-        (unfiltered, weak), shuffled = attack.unfiltered(), attack.shuffled()
-        costs = utility.measured(contents.useful_column, sample, evidence, budget)
+        unfiltered = shared.unfiltered = shared.unfiltered or attack.unfiltered()
+        if column and shared.classifier is None:
+            shared.classifier = utility.classifier(
+                sample, evidence.originals.pictures, "originals", budget
+            )
+        budget.restart(stage=1)
+        shuffled, task, localiser = attack.shuffled(), None, None
+        if column and shared.classifier is not None:
+            task = utility.task(column, sample, evidence, shared.classifier, budget)
         payloads, read = content.attacked(shelves, budget)
-        localiser = None
         if has_boxes:
             effort = budget.effort("Learning where the secrets were", _LOCALISER)
             localiser = place.localiser(sample, evidence.outputs.pictures, effort)
         places = place.attacked(sample, evidence, localiser, seed)
-        attempts = {"weak": weak, **attack.strong(localiser, restore=restore)}
+        averaged = averaging.attacked(sample, subject, size, budget) if can_average else None
+        attempts = {"weak": attack.weak(unfiltered), **attack.strong(localiser, restore=restore)}
         shown = exhibits.chosen(sample, evidence, attempts, read)
 
-    labels = sample.labels[sample.test]
     missed = [one for checks in evidence.checks.values() for one in checks.missed]
     findings = Findings(
-        subject=audited.description,
+        subject=subject.description,
         classes=contents.classes,
         pictures=sample.counts(),
-        presence=_together({name: attempt.tally(labels) for name, attempt in attempts.items()}),
-        controls=Controls(_together(unfiltered), _together(shuffled)),
+        presence=presence.scored(attempts, sample),
+        controls=Controls(presence.scored(unfiltered, sample), together(shuffled, sample.classes)),
         place=places,
         miss_rate=Rate.of(missed) if missed else None,
         content=payloads,
         exposed=Exposed(evidence.codes_read, evidence.secrets_untouched),
         replay=Accuracy.of("replay", replayed, 1) if replayed else None,
-        utility=costs,
+        utility=utility.measured(evidence, task),
         training_done=min(attempts[name].training_done for name in BUILT_IN),
-        warnings=[*sample.warnings, *unmatched, *audited.warnings, *evidence.warnings],
+        warnings=[
+            *sample.warnings,
+            *unmatched,
+            *subject.warnings,
+            *_seen_before(subject, contents),
+            *evidence.warnings,
+        ],
         settings={
             "max_accuracy": max_accuracy,
             "minutes": minutes,
@@ -145,5 +215,7 @@ def run(
             "device": budget.device.type,
             "unsee": unsee.__version__,
         },
+        averaged=averaged,
+        tv_upper_bound=subject.channel.tv_upper_bound if subject.channel else None,
     )
     return Report(findings, verdict.judged(findings, max_accuracy), shown)

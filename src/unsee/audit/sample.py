@@ -1,10 +1,12 @@
 """The pictures that one audit uses, and the part that each plays."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from unsee.arrays import Array
+from unsee.audit.subjects import Given, Subject
 from unsee.neural.classifiers import Lesson
 from unsee.sets import splits
 from unsee.sets.boxes import Boxes
@@ -29,22 +31,27 @@ class Sample:
     """The private pictures, or all if the classes do not say which those are."""
     boxes: Boxes
     warnings: list[str]
+    classes: tuple[str, ...]
 
     @property
     def labels(self) -> Array:
         return self.lesson.labels
 
+    def given(self, place: int, subject: Subject) -> Given:
+        row = self.rows[place]
+        value = self.classes[row.label] if subject.is_aware else None
+        return Given(Path(row.path).read_bytes(), row.name, value=value)
+
     def boxed(self, places: Array) -> list[int]:
         return [place for place in places.tolist() if place in self.boxes]
 
-    def counts(self) -> dict[str, tuple[int, int]]:
+    def counts(self) -> dict[str, tuple[int, ...]]:
         parts = {
             "training": self.lesson.training,
             "validation": self.lesson.validation,
             "test": self.test,
         }
-        ones = {name: int(self.labels[places].sum()) for name, places in parts.items()}
-        return {name: (len(places) - ones[name], ones[name]) for name, places in parts.items()}
+        return {name: tuple(np.bincount(self.labels[p]).tolist()) for name, p in parts.items()}
 
 
 def _learning(contents: Contents) -> tuple[Array, Array]:
@@ -54,8 +61,7 @@ def _learning(contents: Contents) -> tuple[Array, Array]:
     contents.check_enough(training, LEAST_TRAINING, "to train attackers on")
     if not len(validation):
         share = min(_VALIDATION_SHARE, _MOST_VALIDATION / len(training))
-        is_held = splits.held_out(contents.groups[training], contents.labels[training], share)
-        training, validation = training[~is_held], training[is_held]
+        training, validation = contents.parted(training, share)
     contents.check_enough(validation, LEAST_VALIDATION, "to set the attackers' thresholds")
     return training, validation
 
@@ -88,4 +94,5 @@ def drawn(contents: Contents, boxes: Boxes) -> Sample:
         has_secret,
         {new: boxes[old] for new, old in enumerate(used) if old in boxes and has_secret[new]},
         warnings,
+        contents.classes,
     )

@@ -1,4 +1,4 @@
-"""What is audited: anything that turns pictures into pictures. None of them is told a label."""
+"""What is audited: anything that turns pictures into pictures. Only an aware one gets labels."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
@@ -11,12 +11,17 @@ from unsee.api import Filter, Result
 from unsee.arrays import Array
 from unsee.cores import mapped
 from unsee.errors import UnseeError
-from unsee.filters.baselines import Baseline
+from unsee.filters import whole
+from unsee.filters.channel import Channel
 from unsee.filters.redactor import Redactor
 from unsee.media import formats, redaction, values
 from unsee.media.picture import Picture
+from unsee.neural.budget import Budget
+from unsee.sets.picture_set import Contents
 
-_PIXELS_AT_ONCE = 2**16
+_PIXELS_AT_ONCE = 2**18
+_Valued: TypeAlias = tuple[Picture, tuple[str | None, bool, int]]
+"""A picture, and its `value`, `is_attackers` and `copy`."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,10 @@ class Given:
     """For messages, and for finding outputs that were made earlier. No filter sees it."""
     is_attackers: bool = False
     """The attacker runs the filter on it, without the owner's key."""
+    value: str | None = None
+    """Its secret's, for a subject that is aware."""
+    copy: int = 0
+    """Counts the releases of one picture, which must not share their noise."""
 
 
 @dataclass(frozen=True)
@@ -42,57 +51,31 @@ class Subject:
     """One for each, in order."""
     can_replay: bool = True
     warnings: tuple[str, ...] = ()
+    is_aware: bool = False
+    channel: Channel | None = None
+    """The last one, if it has any."""
+    means: Callable[[Iterable[Given], int], Iterator[Array]] | None = None
+    """The mean of so many releases of each, where there is a quicker way than to ask for them."""
 
 
-Auditable: TypeAlias = Subject | Filter | Callable[[Array], Any]
+@dataclass(frozen=True)
+class Learner:
+    """A subject that is first fitted to the training split."""
+
+    fitted: Callable[[Contents, Budget], Subject]
+
+
+Auditable: TypeAlias = Subject | Learner | Filter | Callable[[Array], Any]
 
 
 def pixels(file: bytes) -> Array:
     return formats.read(file).frames[0].canvas.rgb()
 
 
-def baseline(
-    name: str,
-    *,
-    sigma: float | None = None,
-    block: int | None = None,
-    epsilon: float | None = None,
-    pixels: int | None = None,
-    seed: int | None = None,
-) -> Subject:
-    """A usual way of obscuring whole pictures, to audit beside a filter.
-
-    Args:
-        name: "none", "blur", "pixelation", "laplace" or "dp-pixelation".
-        sigma: The blur's standard deviation, in pixels.
-        block: The side of a pixelation's cells.
-        epsilon: The ε of differential privacy.
-        pixels: How many changed pixels DP pixelation hides.
-        seed: Repeats the noise, which otherwise comes from the operating system.
-    """
-    chosen = Baseline.of(name, sigma=sigma, block=block, epsilon=epsilon, pixels=pixels)
-    return _from_baseline(chosen, seed)
-
-
-def _from_baseline(chosen: Baseline, seed: int | None) -> Subject:
-    def released(numbered: tuple[int, Given]) -> Release:
-        number, given = numbered
-        content = int.from_bytes(hashlib.sha256(given.file).digest())
-        rng = np.random.default_rng(None if seed is None else [abs(seed), number, content])
-        return Release(chosen(pixels(given.file), rng))
-
-    warning = "The noise is seeded. Whoever knows the seed can remove it, and no attacker here did."
-    return Subject(
-        f"the baseline {chosen}",
-        lambda givens: mapped(released, enumerate(givens)),
-        warnings=(warning,) if chosen.is_random and seed is not None else (),
-    )
-
-
-def _in_batches(pictures: Iterable[Picture]) -> Iterator[list[Picture]]:
+def _in_batches(pictures: Iterable[_Valued]) -> Iterator[list[_Valued]]:
     batch, area = [], 0
-    for picture in pictures:
-        batch.append(picture)
+    for picture, value in pictures:
+        batch.append((picture, value))
         area += sum(canvas.size[0] * canvas.size[1] for canvas in picture.canvases)
         if area >= _PIXELS_AT_ONCE:
             yield batch
@@ -100,31 +83,63 @@ def _in_batches(pictures: Iterable[Picture]) -> Iterator[list[Picture]]:
     yield batch
 
 
-def _from_redactor(redactor: Redactor, seed: int) -> Subject:
-    """Through real files, as `unsee hide` writes them, but under keys of the audit's own."""
-    keyed = [
-        replace(redactor, key=hashlib.sha256(f"{seed} {who}".encode()).digest())
-        for who in ("owner", "attacker")
-    ]
+class _Ours:
+    """Through real files, as `unsee hide` writes them, but under keys and seeds of the audit's."""
 
-    def covered(given: Given) -> Picture:
+    def __init__(self, redactor: Redactor, seed: int) -> None:
+        self._redactor, self._seed = redactor, seed
+        self._keyed = [
+            replace(redactor, key=hashlib.sha256(f"{seed} {who}".encode()).digest())
+            for who in ("owner", "attacker")
+        ]
+
+    def _covered(self, given: Given) -> _Valued:
         picture = formats.read(given.file)
-        redaction.cover(picture, keyed[given.is_attackers], None)
-        return picture
+        redaction.cover(picture, self._keyed[given.is_attackers], None)
+        return picture, (given.value, given.is_attackers, given.copy)
 
-    def redrawn(givens: Iterable[Given]) -> Iterator[Picture]:
-        for batch in _in_batches(mapped(covered, givens)):
-            redaction.redraw(batch, redactor)
-            yield from batch
+    def _redrawn(self, givens: Iterable[Given]) -> Iterator[Picture]:
+        for batch in _in_batches(mapped(self._covered, givens)):
+            for value, whose, copy in {kind for _, kind in batch}:
+                seed = hash((self._seed, whose, copy)) if self._redactor.channels else None
+                pictures = [picture for picture, kind in batch if kind == (value, whose, copy)]
+                redaction.redraw(pictures, self._redactor.with_noise(value, seed))
+            yield from (picture for picture, _ in batch)
 
-    def written(picture: Picture) -> Release:
-        file = formats.write(picture)
-        return Release(pixels(file), file)
+    def release(self, givens: Iterable[Given]) -> Iterator[Release]:
+        def written(picture: Picture) -> Release:
+            file = formats.write(picture)
+            return Release(pixels(file), file)
 
+        return mapped(written, self._redrawn(givens))
+
+    def means(self, givens: Iterable[Given], count: int) -> Iterator[Array]:
+        """For a channel that is the only filter to redraw. Each code is made once."""
+        for batch in _in_batches(mapped(self._covered, givens)):
+            values, [channel] = [kind[0] for _, kind in batch], self._redactor.channels
+            seen = np.array([whole.shrunk(p.canvases[0].rgb(), channel.size) for p, _ in batch])
+            totals = np.zeros(seen.shape, np.uint16)
+            for value in set(values):
+                [told] = self._redactor.with_noise(value, None).channels
+                own = seen[rows := [other == value for other in values]]
+                codes, seeds = told.codes(own), [hash((self._seed, n)) for n in range(count)]
+                drawn = [replace(told, seed=seed).drawn(own, codes) for seed in seeds]
+                totals[rows] = np.sum(drawn, 0, np.uint16)
+            yield from ((totals + count // 2) // count).astype(np.uint8)
+
+
+def ours(redactor: Redactor, seed: int) -> Subject:
+    runs, channels = _Ours(redactor, seed), redactor.channels
     parts = [f"the kind {kind}" for kind in redactor.kinds]
     parts += [f"the filter {filter.name}" for filter in redactor.taught]
     parts += [f"the filter {filter.name}" for filter in redactor.whole]
-    return Subject(", then ".join(parts), lambda givens: mapped(written, redrawn(givens)))
+    return Subject(
+        ", then ".join(parts),
+        runs.release,
+        is_aware=any(channel.is_aware for channel in channels),
+        channel=channels[-1] if channels else None,
+        means=runs.means if len(channels) == len(redactor.whole) == 1 else None,
+    )
 
 
 def _from_function(function: Callable[[Array], Any]) -> Subject:
@@ -144,11 +159,11 @@ def _from_function(function: Callable[[Array], Any]) -> Subject:
     return Subject(f"the function {name}", lambda givens: map(released, givens))
 
 
-def of(subject: Auditable, seed: int = 0) -> Subject:
-    if isinstance(subject, Subject):
+def of(subject: Auditable, seed: int = 0) -> Subject | Learner:
+    if isinstance(subject, Subject | Learner):
         return subject
     if isinstance(subject, Filter):
-        return _from_redactor(subject._redactor, seed)
+        return ours(subject._redactor, seed)
     if callable(subject):
         return _from_function(subject)
     raise TypeError(

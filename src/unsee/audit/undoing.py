@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from unsee.arrays import Array
+from unsee.filters import whole
 from unsee.neural import classifiers, devices
 from unsee.neural.architectures import UNet
 from unsee.neural.classifiers import Lesson
@@ -43,4 +44,4 @@ def restored(outputs: Store, originals: Store, lesson: Lesson, effort: Effort) -
 
     fit(network, losses(), steps, effort)
     for batch in classifiers.answers(network, outputs, np.arange(len(outputs))):
-        yield from np.rint((batch.transpose(0, 2, 3, 1).clip(-1, 1) + 1) * 127.5).astype(np.uint8)
+        yield from whole.levels(batch)

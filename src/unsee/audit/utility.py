@@ -17,36 +17,31 @@ _LENGTH = 1.5
 PLANNED = 2 * _LENGTH
 
 
-def _task(column: str, sample: Sample, evidence: Evidence, budget: Budget) -> Task:
+def classifier(sample: Sample, pictures: Store, what: str, budget: Budget) -> nn.Module:
+    """For the useful task. `what` names the pictures."""
     # A picture's stamped copy teaches nothing new about the task, so they need not come together.
     lesson = replace(sample.lesson, labels=sample.useful, groups=np.arange(len(sample.useful)))
-    originals, outputs, truth = (
-        evidence.originals.pictures,
-        evidence.outputs.pictures,
-        sample.useful[sample.test],
-    )
+    effort = budget.effort(f"Learning the useful task from the {what}", _LENGTH)
+    return classifiers.trained(architectures.resnet, pictures, lesson, effort, is_moved=True)
 
-    def trained(pictures: Store, what: str) -> nn.Module:
-        effort = budget.effort(f"Learning the useful task from the {what}", _LENGTH)
-        return classifiers.trained(architectures.resnet, pictures, lesson, effort, is_moved=True)
+
+def task(column: str, sample: Sample, evidence: Evidence, clean: nn.Module, budget: Budget) -> Task:
+    """`clean` is the classifier of the originals."""
+    originals, outputs = evidence.originals.pictures, evidence.outputs.pictures
+    truth, retrained = sample.useful[sample.test], classifier(sample, outputs, "outputs", budget)
 
     def accuracy(network: nn.Module, pictures: Store) -> float:
         is_right = classifiers.logits(network, pictures, sample.test).argmax(1) == truth
         return float(np.mean([is_right[truth == value].mean() for value in np.unique(truth)]))
 
-    original, retrained = trained(originals, "originals"), trained(outputs, "outputs")
     return Task(
-        column,
-        accuracy(original, originals),
-        accuracy(original, outputs),
-        accuracy(retrained, outputs),
+        column, accuracy(clean, originals), accuracy(clean, outputs), accuracy(retrained, outputs)
     )
 
 
-def measured(column: str | None, sample: Sample, evidence: Evidence, budget: Budget) -> Utility:
+def measured(evidence: Evidence, task: Task | None) -> Utility:
     rows = [
         (d.l1, d.mse, d.ssim, d.changed) for d in (c.distortion for c in evidence.checks.values())
     ]
     l1, mse, ssim, changed = np.mean(rows, 0).tolist()
-    task = None if column is None else _task(column, sample, evidence, budget)
     return Utility(l1, mse, -10 * math.log10(mse) if mse else None, ssim, changed, task)

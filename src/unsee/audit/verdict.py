@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from unsee.audit.bounds import Tally
-from unsee.audit.findings import Accuracy, Findings, Verdict
+from unsee.audit.findings import RELEASES, Accuracy, Findings, Verdict
+from unsee.filters import channel
 
 _LEAST_CONTROL = 0.6
 _LEAST_TRAINING = 0.5
@@ -43,13 +44,13 @@ def _failed_controls(findings: Findings, gate: float | None) -> list[str]:
             " failing on filtered ones would show nothing. Give more pictures, or more --minutes."
         )
     doubts += [
-        f"With shuffled labels, {result.attacker} is still right {_with_limits(result)}. It may"
+        f"With shuffled labels, {result.name} is still right {_with_limits(result)}. It may"
         " have seen the test's labels, or been very lucky; try another --seed."
         for result in findings.controls.shuffled
         if result.lower > 0.5
     ]
     return doubts + [
-        f"The attacker {result.attacker} is right only {_with_limits(result)}, which is"
+        f"The attacker {result.name} is right only {_with_limits(result)}, which is"
         " significantly below chance. Its answers, reversed, would beat a coin; related pictures"
         " on both sides of the split are the usual cause."
         for result in findings.gated
@@ -58,7 +59,7 @@ def _failed_controls(findings: Findings, gate: float | None) -> list[str]:
 
 
 def _too_small(findings: Findings, gate: float | None) -> list[str]:
-    zeros, ones = findings.pictures["test"]
+    zeros, ones = sorted(findings.pictures["test"])[:2]
     coin = Accuracy.of("", Tally(ones // 2, ones, zeros // 2, zeros), len(findings.presence))
     if coin.upper < (needed := gate or _LOOSEST_LIMIT):
         return []
@@ -79,6 +80,12 @@ def _too_short(findings: Findings) -> list[str]:
 
 def _presence(findings: Findings) -> str:
     best = findings.best
+    if best.values:
+        outcome = "can" if best.lower > 0.5 else "showed no sure way to"
+        return (
+            f"Presence: they {outcome} tell the secret's values apart. The best attacker, at the"
+            f" easiest pair, is {best.name}: right {_with_limits(best)}; a coin gets 50%."
+        )
     if any(result.lower > 0.5 for result in findings.presence):
         return (
             "Presence: they can tell whether the secret was there. The best attacker is right"
@@ -129,6 +136,19 @@ def _replay(findings: Findings) -> str:
     )
 
 
+def _of_noise(findings: Findings) -> list[str]:
+    lines = []
+    if findings.averaged:
+        best = max(findings.averaged, key=lambda result: result.accuracy)
+        lines.append(
+            f"Averaging: on the mean of {RELEASES} releases of each picture, the best attacker is"
+            f" right {_with_limits(best)}. The verdict is about one release."
+        )
+    if (bound := findings.tv_upper_bound) is not None:
+        lines.append(f"Proof: {channel.bound_in_words(bound)}")
+    return lines
+
+
 def _exposed(findings: Findings) -> list[str]:
     counts = {
         "codes that decode in the outputs": findings.exposed.codes_read,
@@ -144,7 +164,7 @@ def _gate(findings: Findings, gate: float, is_conclusive: bool) -> tuple[bool, s
     if findings.is_read:
         return False, "Gate: failed, since a code was read."
     if worst.upper >= gate:
-        limit = f"the upper limit of {worst.attacker} is {worst.upper:.1%}"
+        limit = f"the upper limit of {worst.name} is {worst.upper:.1%}"
         return False, f"Gate: failed, since {limit}, which is not below {gate:.1%}."
     return True, f"Gate: passed. Every attacker's upper limit is below {gate:.1%}."
 
@@ -158,7 +178,7 @@ def judged(findings: Findings, gate: float | None) -> Judgement:
         doubts += _too_short(findings)
     verdict: Verdict = "inconclusive" if doubts else "leaks" if leaks else "no leak found"
     parts = (part(findings) for part in (_presence, _place, _content, _replay))
-    summary = [*doubts, *_exposed(findings), *parts]
+    summary = [*doubts, *_exposed(findings), *parts, *_of_noise(findings)]
     if gate is None:
         return Judgement(verdict, doubts, None, [*summary, CAUTION])
     passed, line = _gate(findings, gate, not doubts)

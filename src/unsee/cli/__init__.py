@@ -13,9 +13,16 @@ from argparse import ArgumentParser
 import cv2
 
 import unsee
-from unsee.cli import audit, demo, hide, report, scan, train
+from unsee.cli import audit, demo, hide, report, scan, sweep, train
 
-_COMMANDS = {"hide": hide, "scan": scan, "train": train, "audit": audit, "demo": demo}
+_COMMANDS = {
+    "hide": hide,
+    "scan": scan,
+    "train": train,
+    "audit": audit,
+    "sweep": sweep,
+    "demo": demo,
+}
 _INTERRUPTED = 130
 
 

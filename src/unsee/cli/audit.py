@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import unsee
 from unsee.cli import data, options, report, tasks
 from unsee.errors import UnseeError
-from unsee.filters.baselines import BASELINES
+from unsee.filters.baselines import BASELINES, RIVALS
 from unsee.media import files
 
 if TYPE_CHECKING:
@@ -23,7 +23,10 @@ def declare(parser: ArgumentParser) -> None:
     )
     options.add_filters(subject)
     options.add_fill(subject)
-    subject.add_argument("--baseline", metavar="NAME", help=", ".join(BASELINES))
+    subject.add_argument("--baseline", metavar="NAME", help=", ".join([*BASELINES, *RIVALS]))
+    subject.add_argument(
+        "--max-mse", type=float, metavar="D", help="set a baseline's strength to this distortion"
+    )
     subject.add_argument(
         "--sigma", type=float, metavar="S", help="of the blur, in pixels (default: 2)"
     )
@@ -90,7 +93,7 @@ def _subject(
     if not (loaded and loaded._redactor.labels) and (threshold, fill) != (None, None):
         raise UnseeError("--threshold and --fill go with --kinds, or a filter that covers regions")
     if baseline is None and any(value is not None for value in strengths.values()):
-        raise UnseeError("--sigma, --block, --epsilon and --pixels go with --baseline")
+        raise UnseeError("--sigma, --block, --epsilon, --pixels and --max-mse go with --baseline")
     if loaded:
         return loaded
     from unsee import audit
@@ -101,10 +104,13 @@ def _subject(
 
 
 def _figures(findings: "Findings", tv: float) -> list[str]:
+    from unsee.audit.findings import each_best
+
     cost = findings.utility
     lines = [
         f"  {result.attacker:14}{result.accuracy:7.1%}   {result.lower:.1%} to {result.upper:.1%}"
-        for result in findings.gated
+        + ("   {} or {}".format(*result.values) if result.values else "")
+        for result in each_best(findings.gated)
     ]
     lines += [
         f"Total variation: at least {tv:.3f}, with 95% confidence.",

@@ -33,7 +33,7 @@ def declare(parser: ArgumentParser, *, minutes: str) -> None:
         metavar="FILE.csv",
         help="a table with a `file` column, and perhaps `split`",
     )
-    data.add_argument("--secret", metavar="COLUMN", help="the column with the secret's two values")
+    data.add_argument("--secret", metavar="COLUMN", help="the column with the secret's values")
     data.add_argument("--useful", metavar="COLUMN", help="a column that should stay predictable")
     data.add_argument(
         "--group", metavar="COLUMN", help="a person or clip, to keep on one side of the split"
@@ -95,6 +95,11 @@ class Training:
     @property
     def checkpoint(self) -> Path:
         return self.output.with_name(f"{self.output.name}.checkpoint")
+
+
+def check_seed(seed: int | None) -> None:
+    if not 0 <= (seed or 0) <= 2**32:
+        raise UnseeError("the seed must be from 0 to 2³²")
 
 
 def check_outputs(

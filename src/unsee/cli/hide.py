@@ -37,6 +37,8 @@ def _redrawn(redactor: Redactor, outcomes: list[batch.Outcome]) -> list[str]:
                 f"Warning: it works at {side}×{side}, so {report.counted(scaled, 'picture')}"
                 " of another size lost all finer detail."
             )
+    if redactor.channels and any(outcome.frames > 1 for outcome in outcomes):
+        lines.append("Warning: frames that look alike can be averaged, which weakens the noise.")
     return lines
 
 
@@ -68,6 +70,12 @@ def declare(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="for a filter that hides presence; made if it is missing (default: your own)",
     )
+    parser.add_argument(
+        "--secret-value", metavar="V", help="the pictures' own, which an aware channel needs"
+    )
+    parser.add_argument(
+        "--seed", type=int, metavar="N", help="repeat a channel's noise; a known seed voids it"
+    )
     options.add_overwrite(parser)
 
 
@@ -81,16 +89,20 @@ def run(
     threshold: float | None,
     regions: Path | None,
     key: Path | None,
+    secret_value: str | None,
+    seed: int | None,
     overwrite: bool,
 ) -> int:
     if regions is not None and (kinds is not None or threshold is not None):
         raise UnseeError(
             "--regions looks for nothing, so --kinds and --threshold do not go with it"
         )
-    redactor = Redactor.of(kinds, fill, threshold, filters)
+    redactor = Redactor.of(kinds, fill, threshold, filters).with_noise(secret_value, seed)
     if not redactor.labels and (threshold is not None or (fill is not None and regions is None)):
         raise UnseeError("these filters cover no regions, so --fill and --threshold do nothing")
     saved = None if regions is None else SavedRegions(regions)
+    if seed is not None:
+        report.warn(["The noise is seeded. Against whoever knows the seed, it protects nothing."])
     redactor, key = _keyed(redactor, key)
     todo = jobs.for_hide(inputs, output, [path for path in (*filters, regions, key) if path])
     work = partial(batch.hide, redactor=redactor, saved=saved, overwrite=overwrite)

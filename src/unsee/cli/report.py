@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import TextIO
 
+from unsee.filters.channel import Channel
 from unsee.filters.kinds import KINDS
 from unsee.filters.redactor import Redactor
 from unsee.filters.regions import Region
-from unsee.filters.taught.filter import DECOY
+from unsee.filters.taught.filter import DECOY, Taught
 from unsee.media.batch import Outcome
 
 _LIMITS = "A code can be missed, and text, faces and other secrets were not looked for."
@@ -66,7 +67,8 @@ def looked_for(redactor: Redactor) -> str:
 
 
 def filters_warnings(redactor: Redactor) -> list[str]:
-    return [f"Warning about {f.name}: {text}" for f in redactor.taught for text in f.warnings]
+    filters: list[Taught | Channel] = [*redactor.taught, *redactor.channels]
+    return [f"Warning about {f.name}: {text}" for f in filters for text in f.warnings]
 
 
 def findings(outcomes: Sequence[Outcome], verb: str, redactor: Redactor) -> str:

@@ -6,10 +6,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from unsee.cli import data, options, train_autoencoder, train_region
+from unsee.cli import data, options, train_autoencoder, train_channel, train_region
 from unsee.errors import UnseeError
 
-_METHODS = {"region": train_region, "autoencoder": train_autoencoder}
+_METHODS = {"region": train_region, "autoencoder": train_autoencoder, "channel": train_channel}
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -22,7 +22,8 @@ def declare(parser: ArgumentParser) -> None:
         choices=_METHODS,
         default="region",
         help="region (the default) finds the secret and covers it; autoencoder is the obfuscator of"
-        " Raval et al., which redraws the whole picture",
+        " Raval et al., which redraws the whole picture; channel erases an attribute, such as a"
+        " smile",
     )
     data.declare(parser, minutes="shorten the training to end in about this time")
     options.add_overwrite(parser)
@@ -42,12 +43,12 @@ def run(
     **given: Any,
 ) -> int:
     deadline = time.monotonic() + 60 * (minutes or math.inf)
-    if not 0 <= (seed or 0) <= 2**32:
-        raise UnseeError("the seed must be from 0 to 2³²")
-    for name, other in _METHODS.items():
+    data.check_seed(seed)
+    for other in _METHODS.values():
         for option, flag in other.OPTIONS.items():
             if option not in _METHODS[method].OPTIONS and given.pop(option, None) is not None:
-                raise UnseeError(f"{flag} goes with --method {name}")
+                names = (name for name, one in _METHODS.items() if option in one.OPTIONS)
+                raise UnseeError(f"{flag} goes with --method {' or '.join(names)}")
     job = data.Training(output, overwrite, deadline, seed or 0, device)
     status: int = _METHODS[method].run(job, **given)
     return status

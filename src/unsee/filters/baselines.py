@@ -58,7 +58,17 @@ BASELINES: dict[str, tuple[Callable[..., Array], dict[str, float]]] = {
     "dp-pixelation": (_dp_pixelation, {"block": 4, "epsilon": 1.0, "pixels": 16}),
 }
 """Each one's function, and its settings with their defaults."""
+RIVALS = ("detect-and-perturb", "leace")
+"""Those that learn from labelled pictures. They live with the audit."""
 _MOST = {"sigma": 500, "block": 10**5, "epsilon": 10**12, "pixels": 10**9}
+
+
+def spelled(name: str) -> str:
+    key = "-".join(name.lower().replace("_", " ").split()).replace("pixelate", "pixelation")
+    if (key := {"local-dp": "laplace"}.get(key, key)) not in (*BASELINES, *RIVALS):
+        names = ", ".join([*BASELINES, *RIVALS])
+        raise UnseeError(f"there is no baseline {name!r}; they are: {names}")
+    return key
 
 
 @dataclass(frozen=True)
@@ -69,10 +79,7 @@ class Baseline:
     @classmethod
     def of(cls, name: str, **given: float | None) -> "Baseline":
         """Check the name and settings as a person gave them."""
-        key = name.strip().lower().replace("_", "-").replace("pixelate", "pixelation")
-        if key not in BASELINES:
-            raise UnseeError(f"there is no baseline {name!r}; they are: {', '.join(BASELINES)}")
-        settings = dict(BASELINES[key][1])
+        settings = dict(BASELINES[key := spelled(name)][1])
         for setting, value in given.items():
             if value is None:
                 continue

@@ -3,27 +3,30 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from numbers import Real
+from numbers import Integral, Real
 from pathlib import Path
 
 from unsee.errors import UnseeError
-from unsee.filters import autoencoder, fills, filter_file, keys, plan
+from unsee.filters import autoencoder, channel, fills, filter_file, keys, plan
 from unsee.filters.autoencoder import Autoencoder
 from unsee.filters.canvas import Canvas
+from unsee.filters.channel import Channel
 from unsee.filters.kinds import KINDS
 from unsee.filters.regions import Region, corners, mask
 from unsee.filters.taught import filter as taught
 from unsee.filters.taught.filter import Taught
 
 
-def _opened(paths: Iterable[Path]) -> list[Autoencoder | Taught]:
-    opened: list[Autoencoder | Taught] = []
+def _opened(paths: Iterable[Path]) -> list[Autoencoder | Channel | Taught]:
+    opened: list[Autoencoder | Channel | Taught] = []
     labels = {taught.DECOY, *(kind.label for kind in KINDS.values())}
     for path in paths:
         try:
             file = filter_file.read(path)
             if file.method == autoencoder.METHOD:
                 opened.append(Autoencoder(file, path.name))
+            elif file.method == channel.METHOD:
+                opened.append(Channel.of(file, path.name))
             elif file.method == taught.METHOD:
                 label = f"{path.stem} {len(opened) + 1}" if path.stem in labels else path.stem
                 labels.add(label)
@@ -55,7 +58,7 @@ class Redactor:
     """None leaves each kind and filter its own."""
     threshold: float | None
     taught: tuple[Taught, ...] = ()
-    whole: tuple[Autoencoder, ...] = ()
+    whole: tuple[Autoencoder | Channel, ...] = ()
     key: bytes = field(default=b"", repr=False)
 
     @classmethod
@@ -83,7 +86,7 @@ class Redactor:
             filler,
             threshold,
             tuple(one for one in opened if isinstance(one, Taught)),
-            tuple(one for one in opened if isinstance(one, Autoencoder)),
+            tuple(one for one in opened if not isinstance(one, Taught)),
         )
 
     @property
@@ -94,6 +97,25 @@ class Redactor:
     @property
     def hides_presence(self) -> bool:
         return any(filter.law for filter in self.taught)
+
+    @property
+    def channels(self) -> list[Channel]:
+        return [filter for filter in self.whole if isinstance(filter, Channel)]
+
+    def with_noise(self, secret_value: channel.Value | None, seed: int | None) -> "Redactor":
+        """Tell the aware channels the pictures' secret value, and seed every channel's noise."""
+        if secret_value is not None and not any(filter.is_aware for filter in self.channels):
+            raise UnseeError("a secret value does nothing here, since no filter is aware")
+        if seed is not None and not self.channels:
+            raise UnseeError("a seed does nothing here, since no filter adds noise")
+        if seed is not None and not isinstance(seed, Integral):
+            raise UnseeError(f"the seed must be a whole number, not {seed!r}")
+
+        def prepared(filter: Channel) -> Channel:
+            return replace(filter.told(secret_value) if filter.is_aware else filter, seed=seed)
+
+        whole = (prepared(one) if isinstance(one, Channel) else one for one in self.whole)
+        return replace(self, whole=tuple(whole))
 
     def with_key(self, key: bytes | str | os.PathLike[str] | None) -> "Redactor":
         """A key, a key file, or None for the user's own. That is touched only if it is needed."""

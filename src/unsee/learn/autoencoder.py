@@ -14,7 +14,7 @@ import unsee
 from unsee.arrays import Array
 from unsee.cores import mapped
 from unsee.errors import UnseeError
-from unsee.filters import autoencoder, filter_file
+from unsee.filters import autoencoder, filter_file, whole
 from unsee.filters.filter_file import FilterFile
 from unsee.learn import export, networks
 from unsee.learn.checkpoint import Checkpoint
@@ -40,7 +40,7 @@ def check_size(settings: Settings) -> None:
 
 
 def exported(obfuscator: nn.Module, size: int) -> bytes:
-    return export.graph(obfuscator, torch.zeros(1, 3, size, size), autoencoder.INPUT, {0: "batch"})
+    return export.graph(obfuscator, torch.zeros(1, 3, size, size), whole.INPUT, {0: "batch"})
 
 
 def _batches(pictures: int, settings: Settings, done: int) -> Iterator[Array]:
@@ -72,7 +72,7 @@ def train(
     first = step = saver.restore()
 
     with Store() as store:
-        shrunk = mapped(lambda p: autoencoder.shrunk(contents.rgb(p), settings.size), places)
+        shrunk = mapped(lambda p: whole.shrunk(contents.rgb(p), settings.size), places)
         for picture in counting(shrunk, len(places), "Preparing pictures", progress):
             store.append(picture)
         started, batches, recent = time.monotonic(), _batches(len(places), settings, step), []

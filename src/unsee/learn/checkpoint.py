@@ -1,8 +1,9 @@
 """Saving a training run as it goes, so that the same command resumes it."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar, cast
 
 import torch
 
@@ -10,6 +11,7 @@ from unsee.errors import UnseeError
 
 _LEAST_INTERVAL = 5  # seconds
 _WORK_PER_SAVE = 30  # saving takes at most this small a part of the time
+_Result = TypeVar("_Result")
 
 
 class Stateful(Protocol):
@@ -55,6 +57,27 @@ class Checkpoint:
     def save_if_due(self, step: int) -> None:
         if time.monotonic() >= self._due:
             self.save(step)
+
+
+class Shelf:
+    """Results of stages, each saved once it is made. They are tensors and plain values."""
+
+    def __init__(self, path: Path, run: dict[str, Any]) -> None:
+        self._results: dict[str, Any] = {}
+        self._checkpoint = Checkpoint(path, run, [self])
+        self._checkpoint.restore()
+
+    def state_dict(self) -> dict[str, Any]:
+        return self._results
+
+    def load_state_dict(self, state: dict[str, Any], /) -> None:
+        self._results = dict(state)
+
+    def kept(self, name: str, make: Callable[[], _Result]) -> _Result:
+        if name not in self._results:
+            self._results[name] = make()
+            self._checkpoint.save(len(self._results))
+        return cast(_Result, self._results[name])
 
 
 def _partial(path: Path) -> Path:

@@ -8,18 +8,23 @@ import torch
 from torch import Tensor, nn
 
 
-def graph(network: nn.Module, example: Tensor, name: str, free: dict[int, str]) -> bytes:
-    """`name` is that of the one input, and `free` names its axes that may have any length."""
-    written = BytesIO()
-    is_elsewhere = next(network.parameters()).device.type != "cpu"
+def graph(
+    network: nn.Module, example: Tensor, name: str, free: dict[int, str], **others: Tensor
+) -> bytes:
+    """`name` is that of the first input, and `free` names the axes that may have any length.
+
+    `others` are examples of further inputs.
+    """
+    written, inputs = BytesIO(), {name: example, **others}
+    is_elsewhere = any(part.device.type != "cpu" for part in network.state_dict().values())
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # the newer exporter needs onnxscript
         torch.onnx.export(
             (copy.deepcopy(network).cpu() if is_elsewhere else network).eval(),
-            (example,),
+            tuple(inputs.values()),
             written,  # type: ignore[arg-type]
-            input_names=[name],
-            dynamic_axes={name: free},
+            input_names=list(inputs),
+            dynamic_axes=dict.fromkeys(inputs, free),
             opset_version=17,
             dynamo=False,
         )

@@ -80,10 +80,12 @@ def logits(network: nn.Module, pictures: Store, places: Array) -> Array:
     return np.concatenate(list(answers(network, pictures, places)))
 
 
-def _error(scores: Array, labels: Array) -> float:
+def error_of(scores: Array, labels: Array) -> float:
+    """For N×C logits. Every class weighs the same."""
     if scores.shape[1] == 2 and len(np.unique(labels)) == 2:
         return 1 - float(roc_auc_score(labels, scores[:, 1] - scores[:, 0]))
-    return float(np.mean(scores.argmax(1) != labels))
+    is_wrong = scores.argmax(1) != labels
+    return float(np.mean([is_wrong[labels == label].mean() for label in np.unique(labels)]))
 
 
 def trained(
@@ -104,11 +106,13 @@ def trained(
             if is_moved and rng.random() < 0.8:
                 batch = _moved(batch, rng)
             labels = torch.from_numpy(lesson.labels[places]).to(effort.device)
-            yield functional.cross_entropy(network(batch), labels, weights, reduction="none").mean()
+            with devices.quickly(effort.device):
+                scores = network(batch)
+            yield functional.cross_entropy(scores.float(), labels, weights, reduction="none").mean()
 
     def error() -> float:
         held = lesson.validation
-        return _error(logits(network, pictures, held), lesson.labels[held])
+        return error_of(logits(network, pictures, held), lesson.labels[held])
 
     fit(network, losses(), steps, effort, error)
     return network

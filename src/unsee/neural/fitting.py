@@ -36,7 +36,8 @@ class Effort:
     """Set by `fit`: the share of the steps that there was time for."""
 
 
-def _shares(steps: int, least: float, seconds: float) -> Iterator[tuple[int, float]]:
+def shares(steps: int, least: float, seconds: float) -> Iterator[tuple[int, float]]:
+    """Steps, and the share of the training that is done, by their count or by the time."""
     started = time.monotonic()
     for step in count():
         share = max(step / steps, min((time.monotonic() - started) / seconds, step / least))
@@ -51,6 +52,7 @@ def fit(
     steps: int,
     effort: Effort,
     error: Callable[[], float] | None = None,
+    rate: float = _RATE,
 ) -> None:
     """Minimise the losses at a rate that falls to zero, and leave the network ready for use.
 
@@ -68,11 +70,11 @@ def fit(
         return least
 
     steps, least_steps = math.ceil(steps * effort.length), LEAST_STEPS * min(effort.length, 1)
-    for step, share in _shares(steps, least_steps, effort.seconds):
+    for step, share in shares(steps, least_steps, effort.seconds):
         network.zero_grad()
         loss = next(losses)
         loss.backward()  # type: ignore[no-untyped-call]
-        optimiser.step(_RATE * min((step + 1) / _WARM_UP, 1) * (1 - share))
+        optimiser.step(rate * min((step + 1) / _WARM_UP, 1) * (1 - share))
         recent += (loss.item() - recent) / 20
         effort.report(share)
         if share >= checks / _CHECKS:

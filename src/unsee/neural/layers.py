@@ -22,13 +22,21 @@ class Residual(nn.Module):
         return changed
 
 
+def _around(values: Tensor) -> Tensor:
+    """Sums over 3×3. On so few channels this is several times as fast as pooling."""
+    padded = functional.pad(values, (1, 1, 1, 1))
+    rows = padded[..., :-2, :] + padded[..., 1:-1, :] + padded[..., 2:, :]
+    return rows[..., :-2] + rows[..., 1:-1] + rows[..., 2:]
+
+
 class Traces(nn.Module):
     """The colours, their fine detail, and its logarithm, in which smoothed parts stand out."""
 
     CHANNELS = 8
 
     def forward(self, pictures: Tensor) -> Tensor:
-        smooth = functional.avg_pool2d(pictures, 3, 1, 1, count_include_pad=False)
+        pictures = pictures.contiguous()  # with the channels last, these steps are far slower
+        smooth = _around(pictures) / _around(torch.ones_like(pictures[:1, :1]))
         detail = (pictures - smooth) * 4
         grey = detail.mean(1, keepdim=True)
         strengths = [grey.abs(), (detail - grey).abs().mean(1, keepdim=True)]

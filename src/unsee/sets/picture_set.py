@@ -1,5 +1,6 @@
 """Labelled pictures, checked, grouped and split. Their pixels stay in their files."""
 
+import copy
 import hashlib
 import os
 from collections.abc import Callable
@@ -46,7 +47,8 @@ class Contents:
 
     def __init__(self, listing: Listing, progress: Progress) -> None:
         self.classes, self.knows_private = listing.classes, listing.knows_private
-        self.useful_column, self.warnings = listing.useful, list(listing.warnings)
+        self.secret_column, self.useful_column = listing.secret, listing.useful
+        self.warnings = list(listing.warnings)
         count = len(listing.rows)
         surveys = counting(mapped(_surveyed, listing.rows), count, "Reading pictures", progress)
         survey = np.fromiter(surveys, _SURVEY, count)
@@ -71,7 +73,7 @@ class Contents:
             self.warnings.append(f"Some pictures are in both classes, such as {names}.")
         looks = twins.groups(count, alike)
         is_crowd = np.zeros(count, bool)  # for each look, whether over half of a class has it
-        for label in (0, 1):
+        for label in range(len(self.classes)):
             members = np.bincount(looks[self.labels == label], minlength=count)
             is_crowd |= members > max(members.sum() / 2, 2)
         if is_crowd.any():
@@ -103,9 +105,10 @@ class Contents:
         return np.flatnonzero(self.sides == side)
 
     def check_enough(
-        self, places: Array, least: int, purpose: str, labels: tuple[int, ...] = (0, 1)
+        self, places: Array, least: int, purpose: str, labels: tuple[int, ...] = ()
     ) -> None:
-        for label in labels:
+        """Of these classes, or of every one."""
+        for label in labels or range(len(self.classes)):
             if (count := int(np.sum(self.labels[places] == label))) < least:
                 raise UnseeError(
                     f"too few pictures {purpose}: the class {self.classes[label]!r} has {count}"
@@ -116,7 +119,12 @@ class Contents:
                 )
 
     def to_train_on(self, least: int, labels: tuple[int, ...] = (0, 1)) -> Array:
-        """The places of the pictures that a filter may learn from."""
+        """The places of the pictures that a filter may learn from, if it needs a private class."""
+        if len(self.classes) > 2:
+            raise UnseeError(
+                f"the secret must have two values, and has {len(self.classes)}:"
+                f" {', '.join(map(repr, self.classes))}. Only --method channel takes more"
+            )
         if not self.knows_private:
             one, other = self.classes
             raise UnseeError(
@@ -126,6 +134,22 @@ class Contents:
         places = self.on(Side.TRAIN)
         self.check_enough(places, least, "to train on", labels)
         return places
+
+    def parted(self, places: Array, share: float) -> tuple[Array, Array]:
+        """The rest, and about this share of the places. Groups stay whole."""
+        is_held = splits.held_out(self.groups[places], self.labels[places], share)
+        return places[~is_held], places[is_held]
+
+    def resplit(self, training: Array, test: Array) -> "Contents":
+        """The same pictures, of which only these are used."""
+        other = copy.copy(self)
+        other.sides = np.full_like(self.sides, -1)
+        other.sides[training], other.sides[test] = Side.TRAIN, Side.TEST
+        return other
+
+    def working_size(self) -> int:
+        """For a filter that redraws: the usual longer side, from 8 to 64."""
+        return int(np.clip(np.median(self.sizes.max(1)), 8, 64))
 
     def digest(self, places: Array) -> str:
         labelled = self.digests[places].tobytes() + bytes(self.labels[places].tolist())
@@ -162,7 +186,7 @@ class PictureSet:
 
         Args:
             path: The table. Its file names count from its own folder.
-            secret: The column with the secret's two values.
+            secret: The column with the secret's values: two, or up to ten.
             useful: A column that an app should still be able to predict.
             group: A column, such as a person, whose pictures stay on one side of the split.
             progress: Called with what is being done, and the share of it that is done.

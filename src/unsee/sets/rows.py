@@ -24,7 +24,7 @@ class Row:
     name: str
     """As the table has it, or the folder's name and the path in it."""
     label: int
-    """1 is private."""
+    """A place among the classes. Of two, 1 is private."""
     useful: int = 0
     group: str = ""
     side: Side | None = None
@@ -33,11 +33,12 @@ class Row:
 @dataclass(frozen=True)
 class Listing:
     rows: list[Row]
-    classes: tuple[str, str] = ("public", "private")
+    classes: tuple[str, ...] = ("public", "private")
     knows_private: bool = True
     """False for values such as "day" and "night", which are then in the order of the alphabet."""
+    secret: str | None = None
     useful: str | None = None
-    """The column's name."""
+    """These two are the columns' names."""
     warnings: list[str] = field(default_factory=list)
 
 

@@ -6,7 +6,7 @@ from unsee.arrays import Array
 
 
 def held_out(groups: Array, labels: Array, share: float) -> Array:
-    """A mask of about that share of the groups of each kind: public, private, or with both.
+    """A mask of about that share of the groups of each kind, by the classes that they hold.
 
     Groups are numbered by a hash of their content, so the first ones are a fair sample.
     """
@@ -30,5 +30,5 @@ def straddling(groups: Array, sides: Array) -> Array:
 
 def one_each(places: Array, groups: Array, labels: Array) -> Array:
     """Of these places, the first of each class in each group. Those are independent."""
-    _, first = np.unique(groups[places] * 2 + labels[places], return_index=True)
+    _, first = np.unique(groups[places] * (labels.max() + 1) + labels[places], return_index=True)
     return places[np.sort(first)]

@@ -3,8 +3,8 @@
 import csv
 import io
 import os
-import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -12,15 +12,13 @@ import charset_normalizer
 
 from unsee.errors import UnseeError
 from unsee.sets.rows import Listing, Row, Side, composed
+from unsee.words import MEANINGS, plain
 
 MOST_BYTES = 2**28
+MOST_SECRET_VALUES = 10
 MOST_USEFUL_CLASSES = 100
 _SEPARATORS = ",;\t|"
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
-_MEANINGS = {
-    **dict.fromkeys(("1", "yes", "y", "true", "t", "private"), "1"),
-    **dict.fromkeys(("0", "-1", "no", "n", "false", "f", "public"), "0"),
-}
 _SIDES = {
     **dict.fromkeys(("train", "training", "fit"), Side.TRAIN),
     "attack": Side.ATTACK,
@@ -30,12 +28,6 @@ _SIDES = {
 
 _Lines = list[tuple[int, list[str]]]
 """Each row's line in the file, and its cells."""
-
-
-def _word(cell: str) -> str:
-    """The same for "Yes" and "yes ", and for "1", "1.0" and "1,00"."""
-    plain = " ".join(unicodedata.normalize("NFKC", cell).split()).casefold()
-    return re.sub(r"^\+?(-?\d+)([.,]0*)?$", r"\1", plain)
 
 
 def _text(path: Path) -> str:
@@ -55,7 +47,7 @@ def _from_header(text: str, separator: str) -> _Lines:
     lines: _Lines = []
     for cells in reader:
         cells = [cell.strip() for cell in cells]
-        if any(cells) and (lines or (len(cells) > 1 and "file" in map(_word, cells))):
+        if any(cells) and (lines or (len(cells) > 1 and "file" in map(plain, cells))):
             lines.append((reader.line_num, cells))
     return lines
 
@@ -71,7 +63,7 @@ def _lines(text: str) -> _Lines:
 class _Table:
     def __init__(self, text: str) -> None:
         (_, self.header), *rows = _lines(text)
-        self.names = [_word(name) for name in self.header]
+        self.names = [plain(name) for name in self.header]
         # Tables that were joined repeat their header.
         self.rows = [row for row in rows if row[1] != self.header]
         for line, cells in self.rows:
@@ -79,11 +71,11 @@ class _Table:
                 raise UnseeError(f"line {line} has more cells than the header; is a quote missing?")
 
     def column(self, name: str, *, may_be_empty: bool = False) -> list[str]:
-        if (count := self.names.count(_word(name))) != 1:
+        if (count := self.names.count(plain(name))) != 1:
             names = ", ".join(filter(None, self.header))
             found = f"{count} columns" if count else "no column"
             raise UnseeError(f"it has {found} {name!r}; its columns are: {names}")
-        place = self.names.index(_word(name))
+        place = self.names.index(plain(name))
         values = ["".join(cells[place : place + 1]) for _, cells in self.rows]
         if not may_be_empty and "" in values:
             raise UnseeError(f"line {self.rows[values.index('')][0]} has no value for {name!r}")
@@ -91,11 +83,11 @@ class _Table:
 
     def classes(self, name: str) -> tuple[list[str], list[int]]:
         """A column's different values, and each row's place among them."""
-        words = [_word(cell) for cell in self.column(name)]
+        words = [plain(cell) for cell in self.column(name)]
         distinct = set(words)
         # -1 is "no" beside 1, as in CelebA, but beside 0 it is a third value.
-        if distinct <= _MEANINGS.keys() and not distinct >= {"0", "-1"}:
-            words = [_MEANINGS[word] for word in words]
+        if distinct <= MEANINGS.keys() and not distinct >= {"0", "-1"}:
+            words = [MEANINGS[word] for word in words]
         places = {value: place for place, value in enumerate(sorted(set(words)))}
         if len(places) < 2:
             only = self.column(name)[0]
@@ -107,10 +99,10 @@ class _Table:
             return [None] * len(self.rows)
         cells = self.column("split")
         for (line, _), cell in zip(self.rows, cells, strict=True):
-            if _word(cell) not in _SIDES:
+            if plain(cell) not in _SIDES:
                 known = ", ".join(_SIDES)
                 raise UnseeError(f"line {line} has the split {cell!r}; the splits are: {known}")
-        return [_SIDES[_word(cell)] for cell in cells]
+        return [_SIDES[plain(cell)] for cell in cells]
 
 
 def _some(values: Iterable[str]) -> str:
@@ -131,8 +123,15 @@ def _listing(path: Path, secret: str, useful: str | None, group: str | None) -> 
     if not (count := len(table.rows)):
         raise UnseeError("it has no rows under its header")
     values, labels = table.classes(secret)
-    if len(values) > 2:
-        raise UnseeError(f"{secret!r} must have two values, and has {len(values)}: {_some(values)}")
+    if len(values) > MOST_SECRET_VALUES:
+        raise UnseeError(
+            f"{secret!r} has {len(values)} values, such as {_some(values)}; the limit is"
+            f" {MOST_SECRET_VALUES}, so put them into fewer classes"
+        )
+    for value, members in Counter(values[label] for label in labels).items():
+        if members == 1 and len(values) > 2:
+            line = table.rows[labels.index(values.index(value))][0]
+            raise UnseeError(f"only line {line} has {value!r} for {secret!r}; is it mistyped?")
     tasks, answers = ([], [0] * count) if useful is None else table.classes(useful)
     if len(tasks) > MOST_USEFUL_CLASSES:
         raise UnseeError(f"{useful!r} has {len(tasks)} values; the limit is {MOST_USEFUL_CLASSES}")
@@ -140,12 +139,12 @@ def _listing(path: Path, secret: str, useful: str | None, group: str | None) -> 
     names = [name.replace("\\", "/") for name in table.column("file")]
     columns = zip(table.rows, names, labels, answers, groups, table.sides(), strict=True)
     rows = [
-        Row(_file(path, name, line), composed(name), label, answer, _word(member), side)
+        Row(_file(path, name, line), composed(name), label, answer, plain(member), side)
         for (line, _), name, label, answer, member, side in columns
     ]
     if values == ["0", "1"]:
-        return Listing(rows, useful=useful)
-    return Listing(rows, (values[0], values[1]), knows_private=False, useful=useful)
+        return Listing(rows, secret=plain(secret), useful=useful)
+    return Listing(rows, tuple(values), knows_private=False, secret=plain(secret), useful=useful)
 
 
 def read(path: Path, secret: str, useful: str | None, group: str | None) -> Listing:

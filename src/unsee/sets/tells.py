@@ -1,5 +1,7 @@
 """Whether the classes differ in how their files were made, which any attacker would use."""
 
+from itertools import combinations
+
 import numpy as np
 from scipy.stats import ks_2samp
 
@@ -8,7 +10,12 @@ from unsee.arrays import Array
 
 def _accuracy(measures: list[Array], labels: Array) -> float | None:
     """That of the best cut through one measure, if it is more than luck."""
-    tests = [ks_2samp(m[labels == 0], m[labels == 1], method="asymp") for m in measures]
+    pairs = combinations(np.unique(labels), 2)
+    tests = [
+        ks_2samp(measure[labels == one], measure[labels == other], method="asymp")
+        for one, other in pairs
+        for measure in measures
+    ]
     gaps = [float(test.statistic) for test in tests if test.pvalue < 0.01 / len(tests)]
     return (1 + max(gaps)) / 2 if gaps else None
 

@@ -1,0 +1,130 @@
+"""Train and audit along a range of budgets, and draw privacy against distortion."""
+
+import json
+import re
+from argparse import ArgumentParser
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from unsee import extras
+from unsee.cli import data, report, tasks
+from unsee.cli.train_channel import UTILITY_HELP
+from unsee.errors import UnseeError
+from unsee.learn.channel import settings
+from unsee.media import files
+from unsee.sweep import plan
+
+
+def words(text: str) -> list[str]:
+    """argparse puts this function's name in its message."""
+    if not (found := [word.strip() for word in re.split("[,;]", text) if word.strip()]):
+        raise ValueError(text)
+    return found
+
+
+def numbers(text: str) -> list[float]:
+    return [float(number) for word in words(text) for number in word.split()]
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        default=Path("unsee-sweep"),
+        metavar="DIR",
+        help="default: unsee-sweep",
+    )
+    data.declare(parser, minutes="shorten each filter's training to about this time")
+    group = parser.add_argument_group("the points", "Each of these lists has commas between.")
+    mses, lambdas = (",".join(map(str, usual)) for usual in (plan.USUAL_MSES, plan.USUAL_LAMBDAS))
+    for flag, name, kind, about in (
+        (
+            "--methods",
+            "methods",
+            words,
+            f"{', '.join(plan.CHANNELS)}, autoencoder or baselines of the audit (default:"
+            f" {','.join(plan.USUAL_METHODS)}; none beside --command)",
+        ),
+        ("--max-mse", "mses", numbers, f"for channels and baselines (default: {mses})"),
+        ("--epsilon", "epsilons", numbers, "for channels"),
+        ("--utility", "utilities", words, f"for channels, {UTILITY_HELP}"),
+        ("--lambda", "lambdas", numbers, f"for the autoencoder (default: {lambdas})"),
+        ("--strengths", "strengths", words, "for the command"),
+    ):
+        group.add_argument(flag, dest=name, type=kind, action="extend", metavar="LIST", help=about)
+    group.add_argument(
+        "--command", metavar="'TOOL {in} {out} {strength}'", help="a program that filters a folder"
+    )
+    parser.add_argument("--size", type=int, metavar="N", help="the side that our filters work at")
+    parser.add_argument("--show-originals", action="store_true", help="add a strip of originals")
+    parser.add_argument(
+        "--json", action="store_true", dest="as_json", help="print the table as JSON"
+    )
+    parser.epilog = "The same command resumes, and one with more points adds them."
+
+
+def run(
+    *,
+    output: Path,
+    size: int | None,
+    minutes: float | None,
+    seed: int | None,
+    device: str | None,
+    utilities: list[str] | None,
+    show_originals: bool,
+    as_json: bool,
+    **given: Any,
+) -> int:
+    source = data.Data.taken_from(given)
+    utilities = utilities and [settings.utility_named(name, source.useful) for name in utilities]
+    points = plan.points(utilities=utilities, **given)
+    settings.check_size(size)
+    data.check_seed(seed)
+    extras.check_train("a sweep")
+    from unsee import audit
+    from unsee.audit import exhibits, sample
+    from unsee.learn.channel import utilities as distances
+    from unsee.neural import devices
+    from unsee.sweep import curves, runner
+
+    runner.check_folder(output)
+    if given["command"]:
+        audit.command(given["command"])
+    conditions = runner.Conditions(
+        size=size, minutes=minutes, seed=seed or 0, device=devices.chosen(device)
+    )
+    for name in utilities or ():
+        distances.check(name, size or 64, conditions.device)
+    with tasks.shown() as progress, ExitStack() as stack:
+        contents = source.read(progress)._contents
+        report.warn(contents.warnings)
+        drawn = sample.drawn(contents, {})
+        sweep, results = runner.Sweep(contents, output, conditions, progress, stack), []
+        if show_originals:
+            shown = [
+                audit.subjects.pixels(Path(drawn.rows[p].path).read_bytes())
+                for p in exhibits.examples(drawn)
+            ]
+            files.write(output / "originals.png", runner.strip(shown), overwrite=True)
+        for number, point in enumerate(points, 1):
+            results.append(sweep.result(point, f"[{number}/{len(points)}] {point.method}."))
+            rows = curves.write(output, results, has_originals=show_originals)
+    table = "\n".join(map(report.printable, curves.lines(rows)))
+    print(json.dumps([asdict(row) for row in rows], indent=2) if as_json else table, flush=True)
+    failures = [
+        f"FAILED: {r.point.curve}, {r.point.asked}: {r.failure}" for r in results if r.failure
+    ]
+    if not rows:
+        raise UnseeError(failures[0])
+    missed = [
+        f"Warning: {row.method} did not reach {row.asked}: an attacker measured {tv:.3f}."
+        for row, point in zip(rows, (r.point for r in results if r.audit), strict=True)
+        if point.setting == "ε" and (tv := 2 * row.accuracy - 1) > float(point.value)
+    ]
+    report.close(
+        f"Open {output / 'index.html'} for the curves and the pictures.", *missed, *failures
+    )
+    return 2 if failures else int(bool(missed))
