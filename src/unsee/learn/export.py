@@ -19,6 +19,7 @@ def graph(
     is_elsewhere = any(part.device.type != "cpu" for part in network.state_dict().values())
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # the newer exporter needs onnxscript
+        warnings.filterwarnings("ignore", "Constant folding")
         torch.onnx.export(
             (copy.deepcopy(network).cpu() if is_elsewhere else network).eval(),
             tuple(inputs.values()),

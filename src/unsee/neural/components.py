@@ -94,8 +94,10 @@ class Prober(nn.Module):
 
     def __init__(self, basis: Basis, classes: int) -> None:
         super().__init__()
+        side = 32 if basis.mean.shape[-1] > 16 else 16
+        self._grid = side // 2
         gains = basis.spreads.rsqrt() * 8 / basis.spreads.sum().sqrt()
-        cells = functional.pixel_unshuffle(functional.adaptive_avg_pool2d(basis.vectors, 32), 2)
+        cells = functional.pixel_unshuffle(functional.adaptive_avg_pool2d(basis.vectors, side), 2)
         drawing = cells.permute(0, 2, 3, 1).flatten(1) * basis.spreads[:, None] ** -0.4
         drawing *= 0.65 / (basis.spreads.square() @ drawing.square()).mean().sqrt()
         self.register_buffer("_gains", gains, persistent=False)
@@ -106,11 +108,12 @@ class Prober(nn.Module):
         for weights in list(self.looking.parameters())[::2]:
             nn.init.kaiming_normal_(weights)
         self.mixing = nn.Linear(len(basis), 128)
-        self.verdicts = nn.ModuleList(nn.Linear(n, classes) for n in (1024, 128, len(basis)))
+        self.verdicts = nn.ModuleList(nn.Linear(n, classes) for n in (side**2, 128, len(basis)))
 
     def _sums(self, codes: Tensor) -> tuple[list[Tensor], Tensor]:
         """Before their activations: those of each convolution, and those of the perceptron."""
-        sums = [self.looking[0]((codes @ self._drawing).view(-1, 16, 16, 12).permute(0, 3, 1, 2))]
+        drawn = (codes @ self._drawing).view(-1, self._grid, self._grid, 12)
+        sums = [self.looking[0](drawn.permute(0, 3, 1, 2))]
         for convolution in self.looking[1:]:
             sums.append(convolution(functional.silu(sums[-1])))
         return sums, self.mixing(codes * self._gains)
@@ -130,7 +133,7 @@ class Prober(nn.Module):
         """The gradient of the logits' sum under N×C weights. ONNX has no autograd to find it."""
         looked, mixed = self._sums(codes)
         seen, hidden, plain = (weights / 2 @ layer.weight for layer in self.verdicts)  # type: ignore[operator]
-        back = seen.reshape(-1, 64, 4, 4)
+        back = seen.reshape(-1, 64, self._grid // 4, self._grid // 4)
         for sums, layer in zip(looked[::-1], list(self.looking)[::-1], strict=True):
             assert isinstance(layer, nn.Conv2d)
             back = functional.conv_transpose2d(

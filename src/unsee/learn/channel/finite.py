@@ -44,3 +44,12 @@ def learned(
     game.play(generator, critic, released, multiplier, PACE, effort)
     channel: Array = generator.detach().softmax(2).expand(secrets, -1, -1).numpy()
     return channel
+
+
+def measures(channel: Array, sources: Array, priors: Array, costs: Array) -> tuple[float, float]:
+    """The exact distortion, and the largest TV between any two values of the secret."""
+    joint = sources[..., None] * channel
+    laws = joint.sum(1)
+    return float(priors @ (joint * costs).sum((1, 2))), float(
+        abs(laws[:, None] - laws).sum(2).max() / 2
+    )

@@ -18,7 +18,8 @@ from unsee.neural.budget import Budget
 
 SOLVING, PLAYING = 0.4, 0.25  # lengths of training
 PLANNED = SOLVING + rounds.COUNT * PLAYING
-_COUNTS = (256, 384)  # of components that are tried before all; the work grows with the cube
+_COUNTS = {32: 0.1, 64: 0.1, 128: 0.1, 256: 0.5, 384: 0.5}
+"""So many components will do if they lose under this share of the MSE. Work grows with the cube."""
 _CLIPPED = 0.97  # about what clipping outputs to [0, 1] leaves of their MSE
 _SPENT = 0.98  # of the MSE that is allowed, since other pictures will differ a little
 
@@ -37,8 +38,8 @@ class Maker:
         return 1.1 * self._groundwork.floors[-1].item()
 
     def _transport(self, goal: Goal) -> tuple[Transport, torch.Tensor]:
-        floors, mse = self._groundwork.floors, goal.max_mse or math.inf
-        enough = (count for count in _COUNTS if count < len(floors) and floors[count] < mse / 2)
+        floors, mse = self._groundwork.floors, goal.max_mse or self._groundwork.variance / 8
+        enough = (n for n, share in _COUNTS.items() if n < len(floors) and floors[n] < share * mse)
         if (count := next(enough, len(floors))) not in self._transports:
             self._budget.progress("Measuring the classes' moments", 0)
             transport = Transport(self._groundwork, count, aware=self._settings.aware)

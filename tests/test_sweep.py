@@ -1,0 +1,121 @@
+"""Sweeps, and the baselines that they compare with."""
+
+import csv
+import json
+import math
+import shlex
+import sys
+
+import attributes
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from test_channel import guessed
+
+from unsee import UnseeError, audit
+from unsee.audit import averaging, sample, subjects
+from unsee.filters import filter_file
+from unsee.neural.budget import Budget
+from unsee.progress import silent
+from unsee.sweep import plan
+
+FADE = """
+import pathlib, sys
+from PIL import Image
+for path in pathlib.Path(sys.argv[1]).iterdir():
+    grey = Image.new("RGB", (16, 16), "grey")
+    Image.blend(Image.open(path), grey, float(sys.argv[3])).save(pathlib.Path(sys.argv[2], path.name))
+"""
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    return attributes.write(tmp_path_factory.mktemp("set"), 560)
+
+
+@pytest.fixture(scope="module")
+def contents(data):
+    return audit.PictureSet.from_table(data[1], secret="waves")._contents
+
+
+def budget():
+    return Budget(math.inf, 0, torch.device("cpu"), silent)
+
+
+@pytest.mark.parametrize("name", ["Local DP", "blur", "detect-and-perturb", "leace"])
+def test_a_baseline_matches_a_distortion(contents, name):
+    subject = audit.baseline(name, max_mse=0.004, seed=0).fitted(contents, budget())
+    drawn = sample.drawn(contents, {})
+    givens = [drawn.given(place, subject) for place in range(len(drawn.rows))]
+    assert {given.value for given in givens} == {None}
+    before = np.array([subjects.pixels(given.file) for given in givens])
+    after = np.array([release.rgb for release in subject.release(givens)])
+    assert 0.003 < np.square(after / 255 - before / 255).mean() < 0.0046
+    if name == "leace":
+        assert guessed(before, drawn.labels) > 0.9 > 0.65 > guessed(after, drawn.labels)
+
+
+def test_averaging_finds_what_one_noisy_release_hides(contents):
+    drawn, noisy = sample.drawn(contents, {}), audit.baseline("laplace", epsilon=700, seed=0)
+    releases = noisy.release(drawn.given(place, noisy) for place in range(len(drawn.rows)))
+    assert guessed([release.rgb for release in releases], drawn.labels) < 0.7
+    assert averaging.is_random(drawn, noisy) and not averaging.is_random(
+        drawn, audit.baseline("blur")
+    )
+    assert max(result.accuracy for result in averaging.attacked(drawn, noisy, 256, budget())) > 0.8
+
+
+def test_a_sweep_writes_its_curves_and_resumes(data, run, tmp_path):
+    (tmp_path / "fade.py").write_text(FADE)
+    command = f"{shlex.quote(sys.executable)} fade.py {{in}} {{out}} {{strength}}"
+    words = ["sweep", *data, "-o", "out", "--methods", "Channel", "--max-mse", "0.004", "--json"]
+    done = run(*words, "--command", command, "--strengths", "0.1, =bad")
+    assert done.returncode == 2 and "FAILED: command, strength =bad" in done.stderr
+    channel, faded = json.loads(done.stdout)
+    assert channel["accuracy"] < 0.75 < 0.9 < faded["accuracy"] and 0.003 < channel["mse"] < 0.005
+    out = tmp_path / "out"
+    leak = filter_file.read(out / f"{channel['files']}.unsee").training["leak"]
+    assert leak["accuracy"] == channel["accuracy"]
+    table = list(csv.DictReader((out / "table.csv").read_text("utf-8-sig").splitlines()))
+    assert [row["method"] for row in table] == ["channel", "command"]
+    assert Image.open(out / "curves.png").width > 500 and not (out / "originals.png").exists()
+    assert Image.open(out / f"{faded['files']}.png").size == (12 * 96, 96)
+    assert f"{faded['files']}.png" in (out / "index.html").read_text()
+
+    again = run(*words, "--show-originals")
+    assert again.returncode == 0 and json.loads(again.stdout) == [channel]
+    assert "Attacking" not in again.stderr and (out / "originals.png").exists()
+    assert "differs in: seed" in run(*words, "--seed", 1).stderr
+    assert "holds other things" in run("sweep", *data, "-o", ".").stderr
+
+
+def points(**given):
+    names = ("methods", "mses", "epsilons", "lambdas", "utilities", "command", "strengths")
+    return [(p.curve, p.asked) for p in plan.points(**dict.fromkeys(names) | given)]
+
+
+def test_each_method_gets_its_own_kind_of_setting():
+    assert len(points()) == 12
+    assert points(
+        methods=["aware channel", "autoencoder", "none"], epsilons=[0.1], lambdas=[0.2]
+    ) == [
+        ("aware-channel", "ε 0.1"),
+        ("autoencoder", "λ 0.2"),
+        ("none", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("given", "said"),
+    [
+        ({"methods": ["magic"]}, "ours are: channel"),
+        ({"command": "tool {in} {out}", "strengths": ["1"]}, "needs {strength}"),
+        ({"lambdas": [0.1]}, "goes with autoencoder"),
+        ({"methods": ["leace"], "epsilons": [0.1]}, "go with a channel"),
+        ({"mses": [0.01, -1]}, "above 0"),
+    ],
+)
+def test_a_wrong_plan_is_refused(given, said):
+    with pytest.raises(UnseeError, match=said):
+        points(**given)
