@@ -23,6 +23,7 @@ from unsee.audit import (
     verdict,
 )
 from unsee.audit.attackers import BUILT_IN, FOR_REDRAWN, Attacker, OwnAttacker, from_user
+from unsee.audit.bounds import Tally
 from unsee.audit.evidence import Evidence
 from unsee.audit.findings import Accuracy, Controls, Exposed, Findings, Rate, together
 from unsee.audit.presence import Attempt, Presence
@@ -62,10 +63,11 @@ def _own(own: Mapping[str, OwnAttacker], *, restore: bool) -> dict[str, Attacker
 
 @dataclass
 class Series:
-    """For the audits of one sweep. They have the same attackers, share what is learned from the
-    originals, and leave averaging out."""
+    """For the audits of one sweep. They have the same attackers, share the controls and what is
+    learned from the originals, and leave averaging out."""
 
     unfiltered: dict[str, Attempt] | None = None
+    shuffled: dict[str, list[Tally]] | None = None
     classifier: nn.Module | None = None
 
 
@@ -173,8 +175,9 @@ def audited(
             shared.classifier = utility.classifier(
                 sample, evidence.originals.pictures, "originals", budget
             )
+        shuffled = shared.shuffled = shared.shuffled or attack.shuffled()
         budget.restart(stage=1)
-        shuffled, task, localiser = attack.shuffled(), None, None
+        task = localiser = None
         if column and shared.classifier is not None:
             task = utility.task(column, sample, evidence, shared.classifier, budget)
         payloads, read = content.attacked(shelves, budget)

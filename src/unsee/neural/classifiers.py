@@ -59,7 +59,7 @@ def _moved(pictures: Tensor, rng: Generator) -> Tensor:
     """Mirrored half the time, and shifted by up to an eighth."""
     height, width = pictures.shape[2:]
     down, across = height // 8, width // 8
-    padded = functional.pad(pictures, (across, across, down, down), mode="reflect")
+    padded = functional.pad(pictures.contiguous(), (across, across, down, down), mode="reflect")
     top, left = rng.integers(2 * down + 1), rng.integers(2 * across + 1)
     shifted = padded[..., top : top + height, left : left + width]
     return shifted.flip(3) if rng.random() < 0.5 else shifted

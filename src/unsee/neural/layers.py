@@ -41,8 +41,10 @@ class Traces(nn.Module):
         grey = detail.mean(1, keepdim=True)
         strengths = [grey.abs(), (detail - grey).abs().mean(1, keepdim=True)]
         logarithms = [(strength + 0.01).log() / 2 + 1 for strength in strengths]
-        together = torch.cat([pictures, detail, *logarithms], 1)
-        return together.contiguous(memory_format=torch.channels_last)
+        parts, kind = [pictures, detail, *logarithms], pictures.device.type
+        if torch.is_autocast_enabled(kind):  # the next layer would cast them, at more cost
+            parts = [part.to(torch.get_autocast_dtype(kind)) for part in parts]
+        return torch.cat(parts, 1).contiguous(memory_format=torch.channels_last)
 
 
 class Pooled(nn.Module):
@@ -54,4 +56,11 @@ class Pooled(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         most = functional.adaptive_max_pool2d(features, 1).flatten(1)
-        return torch.cat([most, functional.adaptive_avg_pool2d(features, self.cells).flatten(1)], 1)
+        # Adaptive pooling would be slow to differentiate, and ONNX lacks it for uneven cells.
+        last, cells = features.permute(0, 2, 3, 1), self.cells
+        rows, columns = (
+            [slice(i * length // cells, ((i + 1) * length + cells - 1) // cells) for i in range(cells)]
+            for length in features.shape[2:]
+        )
+        means = [last[:, row, column].mean((1, 2)) for row in rows for column in columns]
+        return torch.cat([most, torch.stack(means, 2).flatten(1)], 1)

@@ -90,6 +90,8 @@ class Maker:
         while len(generator.moves) < rounds.COUNT and not (generator.moves and budget.is_behind):
             move = game.new_move(0)
             move.load_state_dict(self._shelf.kept(f"{name} {len(generator.moves)}", played))
+            if move.length <= 0:  # what the critic found does not hold for other pictures
+                break
             game.add(move)
         # The moves seldom cost more than the MSE has left. If they do, the last ones go.
         most = max(goal.max_mse or math.inf, self.least_mse)
