@@ -36,7 +36,7 @@ def main() -> None:
     given = parser.parse_args()
     folder = given.out / given.secret
     data = ["--labels", sets.unpacked("celeba64") / "labels.csv", "--secret", given.secret]
-    data += ["--useful", "male"]
+    common = ["--useful", "male", "-o", folder, "--show-originals"]
     parts = {
         "curves": ["--methods", given.methods] if given.methods else [],
         "aware": ["--methods", "aware-channel", "--max-mse", 0.01],
@@ -51,7 +51,7 @@ def main() -> None:
     }
     for name in reversed(parts):  # the folder's plot is that of the last
         if name in given.parts:
-            sweep = commands.words("sweep", *data, "-o", folder, "--show-originals", *parts[name])
+            sweep = commands.words("sweep", *data, *common, *parts[name])
             subprocess.check_call(sweep)
     if "timed" in given.parts:
         file = folder.with_name(f"{given.secret}-timed.unsee")
@@ -66,8 +66,7 @@ def main() -> None:
             f"\n--minutes 20 took {seconds / 60:.1f} and recorded {own['leak']['accuracy']:.1%}."
             f" Its audit: MSE {found['utility']['mse']:.4f}, attacker {found['best_accuracy']:.1%},"
             f" on means of 16 releases {max(row['accuracy'] for row in found['averaged']):.1%},"
-            f" male {found['utility']['task']['retrained']:.1%}, TV at most"
-            f" {found['tv_upper_bound']:.3f}."
+            f" TV at most {found['tv_upper_bound']:.3f}."
         )
 
 

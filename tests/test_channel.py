@@ -43,7 +43,7 @@ def blind(tmp_path_factory):
 def aware(tmp_path_factory):
     folder = tmp_path_factory.mktemp("aware")
     data = attributes.write(folder, 1400, ("Calm", "Choppy", "Rough"))
-    return trained(folder, data, "--aware", "--epsilon", 0.5, "--utility", "L1")[0]
+    return trained(folder, data, "--aware", "--max-mse", MSE, "--utility", "L1")[0]
 
 
 def guessed(pictures, labels):
@@ -171,6 +171,9 @@ def test_an_audit_takes_every_pair_of_values_and_averages_releases(aware):
     assert report.best_accuracy == max(row["accuracy"] for row in found["presence"]) < 0.85
     assert len(found["averaged"]) == 6 and "16 releases" in str(report) and "Proof:" in str(report)
     assert report.tv_lower_bound < found["tv_upper_bound"] <= 1
+    other = audit.PictureSet.from_table(aware.with_name("labels.csv"), secret="red")
+    with pytest.raises(UnseeError, match="aware of 'waves'"):
+        audit.run(other, unsee.load(aware))
     assert "calm" in report.to_html() and len(report.to_csv().splitlines()) > 100
 
 
@@ -217,7 +220,8 @@ def test_wrong_settings_are_refused_before_any_picture_is_read(run, options, sai
 
 def test_a_users_utility_is_tried_before_training(tmp_path):
     (tmp_path / "own.py").write_text(
-        "def good(x, y): return (x - y).abs().sum((1, 2, 3))\ndef mean(x, y): return good(x, y).mean()"
+        "def good(x, y): return (x - y).abs().sum((1, 2, 3))\n"
+        "def mean(x, y): return good(x, y).mean()"
     )
     utilities.check(f"{tmp_path}/own.py:good", 16, torch.device("cpu"))
     for name, said in [("mean", "N distances"), ("absent", "cannot load")]:

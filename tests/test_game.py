@@ -78,18 +78,29 @@ def test_the_utility_decides_what_is_kept(opened, tmp_path):
     workshop, _, _, budget = opened
     groundwork, errors = workshop._groundwork, {}
     for name, plane in (("red", 0), ("blue", 2)):
-        code = f"def {name}(x, y): e = (x - y).square().mean((2, 3)); return e[:, {plane}] + e.sum(1) / 50"
+        code = (
+            f"def {name}(x, y): e = ((x - y) ** 2).mean((2, 3)); return e[:, {plane}] + e.sum(1)/50"
+        )
         (tmp_path / "own.py").write_text(code)
         settings = Settings(goal=Goal(max_mse=0.004), utility=f"{tmp_path}/own.py:{name}")
         generator = Maker(groundwork, settings, workshop._shelf, budget).made(settings.goal)[0]
         some = groundwork.some(200)
         outputs = generator.received(generator.codes(some), torch.Generator())
         errors[name] = (
-            (groundwork.basis.pictures(outputs) - groundwork.originals(some))
+            (
+                groundwork.basis.leading(outputs.shape[1]).pictures(outputs)
+                - groundwork.originals(some)
+            )
             .square()
             .mean((0, 2, 3))
         )
     assert errors["red"][0] < errors["blue"][0] / 1.5 and errors["blue"][2] < errors["red"][2] / 1.5
+
+
+def test_a_smaller_epsilon_costs_more_distortion(opened):
+    workshop, _, _, budget = opened
+    loose, tight = (workshop.trained(Settings(goal=Goal(epsilon=e)), budget) for e in (0.95, 0.3))
+    assert loose.training["mse"] < tight.training["mse"] < workshop._groundwork.variance / 2
 
 
 def test_a_second_run_takes_its_stages_from_the_checkpoint(opened, monkeypatch):

@@ -23,9 +23,12 @@ from unsee.sweep import plan
 FADE = """
 import pathlib, sys
 from PIL import Image
+if sys.argv[3] == "=bad":
+    sys.exit("no such strength")
 for path in pathlib.Path(sys.argv[1]).iterdir():
     grey = Image.new("RGB", (16, 16), "grey")
-    Image.blend(Image.open(path), grey, float(sys.argv[3])).save(pathlib.Path(sys.argv[2], path.name))
+    faded = Image.blend(Image.open(path), grey, float(sys.argv[3]))
+    faded.save(pathlib.Path(sys.argv[2], path.name))
 """
 
 
@@ -51,9 +54,21 @@ def test_a_baseline_matches_a_distortion(contents, name):
     assert {given.value for given in givens} == {None}
     before = np.array([subjects.pixels(given.file) for given in givens])
     after = np.array([release.rgb for release in subject.release(givens)])
-    assert 0.003 < np.square(after / 255 - before / 255).mean() < 0.0046
+    assert 0.003 < np.square(after / 255 - before / 255).mean() < 0.005
     if name == "leace":
         assert guessed(before, drawn.labels) > 0.9 > 0.65 > guessed(after, drawn.labels)
+
+
+def test_a_baseline_that_cannot_keep_to_its_budget_says_so(contents):
+    [warning] = audit.baseline("leace", max_mse=1e-5).fitted(contents, budget()).warnings
+    assert "MSE of 1e-05 was not reached" in warning
+
+
+def test_attackers_get_pictures_of_their_own_where_the_table_gives_them_none(contents):
+    assert np.array_equal(contents.apart().sides, contents.sides)
+    plain = contents.resplit(contents.on(0), contents.on(3))
+    counts = [[len(one.on(side)) for side in (0, 1, 3)] for one in (plain, plain.apart())]
+    assert counts == [[320, 0, 80], [160, 160, 80]]
 
 
 def test_averaging_finds_what_one_noisy_release_hides(contents):

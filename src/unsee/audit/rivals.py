@@ -93,16 +93,25 @@ def _matched(
     budget: Budget,
 ) -> Subject:
     """The strongest that keeps to the MSE. `make` takes a strength from 0 to 1."""
-    places = contents.on(Side.TRAIN if len(contents.on(Side.TRAIN)) else Side.ATTACK)
+    places = np.concatenate([contents.on(Side.TRAIN), contents.on(Side.ATTACK)])
     count = _MOST_PIXELS / contents.sizes[places].prod(1, float).mean()
     chosen = places[: int(np.clip(count, _LEAST_PICTURES, _MOST_PICTURES))]
     pictures, low, high = [contents.rgb(place) for place in chosen], 0.0, 1.0
+
+    def mse(strength: float) -> float:
+        obscure, rng = make(strength), np.random.default_rng(0)
+        errors = [cv2.norm(p, obscure(p, rng), cv2.NORM_L2SQR) / p.size for p in pictures]
+        return float(np.mean(errors)) / 255**2
+
     for step in range(11):
         budget.progress("Matching the distortion", step / 11)
-        obscure, rng = make(middle := (low + high) / 2), np.random.default_rng(0)
-        errors = [cv2.norm(p, obscure(p, rng), cv2.NORM_L2SQR) / p.size for p in pictures]
-        low, high = (middle, high) if np.mean(errors) / 255**2 <= most else (low, middle)
-    return _subject(make(low), seed)
+        middle = (low + high) / 2
+        low, high = (middle, high) if mse(middle) <= most else (low, middle)
+    subject = _subject(make(low), seed)
+    if low == 0 and (least := mse(0)) > most:
+        warning = f"The asked MSE of {most:g} was not reached: at its weakest it has {least:.2g}."
+        return replace(subject, warnings=(*subject.warnings, warning))
+    return subject
 
 
 def _dialled(

@@ -63,8 +63,8 @@ def _own(own: Mapping[str, OwnAttacker], *, restore: bool) -> dict[str, Attacker
 
 @dataclass
 class Series:
-    """For the audits of one sweep. They have the same attackers, share the controls and what is
-    learned from the originals, and leave averaging out."""
+    """For the audits of one sweep. They have the same attackers, and share the controls and what
+    is learned from the originals."""
 
     unfiltered: dict[str, Attempt] | None = None
     shuffled: dict[str, list[Tally]] | None = None
@@ -93,6 +93,7 @@ def run(
     max_accuracy: float | None = None,
     minutes: float | None = None,
     restore: bool = False,
+    average: bool = True,
     size: int = 256,
     seed: int = 0,
     device: str | None = None,
@@ -110,6 +111,7 @@ def run(
         max_accuracy: The gate that sets `Report.passed`.
         minutes: The time to aim for. More of it buys larger attackers.
         restore: Adds an attacker who first learns to turn outputs back into originals.
+        average: Whether a random subject is also run 16 times a picture, to attack the means.
         size: Longer pictures are shrunk to this many pixels a side for the networks.
         seed: For the attackers. Without `minutes`, the same seed gives the same report.
         device: "cpu" or "cuda". The default is a CUDA GPU if there is one.
@@ -131,6 +133,7 @@ def run(
         max_accuracy=max_accuracy,
         minutes=minutes,
         restore=restore,
+        average=average,
         size=size,
     )
 
@@ -145,16 +148,19 @@ def audited(
     max_accuracy: float | None = None,
     minutes: float | None = None,
     restore: bool = False,
+    average: bool = False,
     size: int = 256,
     series: Series | None = None,
 ) -> Report:
     seed, progress, shared = budget.seed, budget.progress, series or Series()
     subject = subjects.of(auditable, seed)
+    contents = contents.apart() if isinstance(subject, Learner) else contents
     outlines, unmatched = ({}, []) if boxes is None else box_files.read(Path(boxes), contents)
     sample, column = drawn(contents, outlines), contents.useful_column
     if isinstance(subject, Learner):
         subject = subject.fitted(contents, budget)
         budget.restart(stage=0)
+    subjects.check_secret(subject, contents.secret_column)
     with ExitStack() as stack:
         evidence = Evidence(sample, size, stack)
         evidence.gather(subject, progress)
@@ -163,12 +169,13 @@ def audited(
         )
         shelves = [shelf for shelf in evidence.codes.shelves.values() if shelf.trials]
         has_boxes = place.can_learn(sample)
-        can_average = not series and averaging.is_random(sample, subject)
+        can_average = average and averaging.is_random(sample, subject)
         budget.planned = Presence.PLANNED + len(shelves) + _LOCALISER * has_boxes
         budget.planned += utility.PLANNED * bool(column) + presence.RESTORING * restore
         budget.planned += averaging.PLANNED * can_average
 
-        team = BUILT_IN | (FOR_REDRAWN if series or evidence.changed > 0.5 else {}) | dict(own)
+        extra = FOR_REDRAWN if series or evidence.changed > 0.5 else {}
+        team = BUILT_IN | {"unsee's " * (n in own) + n: one for n, one in extra.items()} | dict(own)
         attack = Presence(sample, evidence, team, budget)
         unfiltered = shared.unfiltered = shared.unfiltered or attack.unfiltered()
         if column and shared.classifier is None:
@@ -202,7 +209,7 @@ def audited(
         exposed=Exposed(evidence.codes_read, evidence.secrets_untouched),
         replay=Accuracy.of("replay", replayed, 1) if replayed else None,
         utility=utility.measured(evidence, task),
-        training_done=min(attempts[name].training_done for name in BUILT_IN),
+        training_done=min(attempts[name].training_done for name in team),
         warnings=[
             *sample.warnings,
             *unmatched,

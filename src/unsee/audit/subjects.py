@@ -159,6 +159,13 @@ def _from_function(function: Callable[[Array], Any]) -> Subject:
     return Subject(f"the function {name}", lambda givens: map(released, givens))
 
 
+def check_secret(subject: Subject, column: str | None) -> None:
+    """An aware channel must be told its own secret, and never another label that is audited."""
+    own = subject.channel.training.get("secret") if subject.is_aware and subject.channel else None
+    if own and column and own != column:
+        raise UnseeError(f"{subject.description} is aware of {own!r}, so audit it on that column")
+
+
 def of(subject: Auditable, seed: int = 0) -> Subject | Learner:
     if isinstance(subject, Subject | Learner):
         return subject

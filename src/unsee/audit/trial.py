@@ -1,7 +1,10 @@
 """The short audit with which the training of a channel ends, and the record of a leak."""
 
+import math
 from contextlib import ExitStack
 from typing import Any
+
+import numpy as np
 
 from unsee.audit import presence, utility
 from unsee.audit.attackers import FOR_REDRAWN, NETWORKS
@@ -13,6 +16,11 @@ from unsee.audit.subjects import Subject
 from unsee.neural.budget import Budget
 
 PLANNED = 2
+_LONGEST = 256
+
+
+def _is_sure(results: list[Accuracy]) -> bool:
+    return any(result.lower > 0.5 for result in results)
 
 
 def record(
@@ -28,21 +36,23 @@ def record(
         "tv_estimate": max(2 * best.accuracy - 1, 0),
         "tv_lower_bound": max(2 * max(result.lower for result in filtered) - 1, 0),
         "unfiltered_accuracy": max(result.accuracy for result in unfiltered),
-        "is_secret_visible": any(result.lower > 0.5 for result in unfiltered),
+        "is_secret_visible": _is_sure(unfiltered),
         "mse": mse,
         "test_pictures": test_pictures,
     }
 
 
-def measured(sample: Sample, subject: Subject, size: int, budget: Budget) -> dict[str, Any]:
+def measured(sample: Sample, subject: Subject, side: int, budget: Budget) -> dict[str, Any]:
+    """`side` is the channel's. No deadline shortens the attackers, whose failure would mislead."""
+    budget = Budget(math.inf, budget.seed, budget.device, budget.progress)
+    shape = np.median(sample.sizes.max(1) / sample.sizes.min(1))
+    team = {**FOR_REDRAWN, "resnet": NETWORKS["resnet"]}
     with ExitStack() as stack:
-        evidence = Evidence(sample, size, stack)
+        evidence = Evidence(sample, min(round(side * shape), _LONGEST), stack)
         evidence.gather(subject, budget.progress)
-        budget.planned = PLANNED
-        control = Presence(sample, evidence, FOR_REDRAWN, budget).unfiltered()
-        team = {**FOR_REDRAWN, "resnet": NETWORKS["resnet"]}
-        attempts = Presence(sample, evidence, team, budget).usual()
-    scores = (presence.scored(own, sample) for own in (attempts, control))
-    return record(
-        next(scores), next(scores), utility.measured(evidence, None).mse, len(sample.test)
-    )
+        for name, attacker in team.items():  # the control needs only one to succeed
+            attack = Presence(sample, evidence, {name: attacker}, budget)
+            if _is_sure(unfiltered := presence.scored(attack.unfiltered(), sample)):
+                break
+        filtered = presence.scored(Presence(sample, evidence, team, budget).usual(), sample)
+    return record(filtered, unfiltered, utility.measured(evidence, None).mse, len(sample.test))

@@ -46,6 +46,12 @@ def declare(parser: ArgumentParser) -> None:
         "--restore", action="store_true", help="add an attacker who first learns to undo the filter"
     )
     parser.add_argument(
+        "--no-averaging",
+        action="store_false",
+        dest="average",
+        help="do not run a random filter 16 times a picture, to attack the means",
+    )
+    parser.add_argument(
         "--max-accuracy",
         type=float,
         metavar="A",
@@ -131,6 +137,7 @@ def run(
     max_accuracy: float | None,
     minutes: float | None,
     restore: bool,
+    average: bool,
     size: int,
     device: str | None,
     output: Path | None,
@@ -160,6 +167,7 @@ def run(
             max_accuracy=max_accuracy,
             minutes=left,
             restore=restore,
+            average=average,
             size=size,
             seed=seed,
             device=device,

@@ -96,11 +96,11 @@ def run(
     conditions = runner.Conditions(
         size=size, minutes=minutes, seed=seed or 0, device=devices.chosen(device)
     )
-    for name in utilities or ():
-        distances.check(name, size or 64, conditions.device)
     with tasks.shown() as progress, ExitStack() as stack:
-        contents = source.read(progress)._contents
+        contents = source.read(progress)._contents.apart()
         report.warn(contents.warnings)
+        for name in utilities or ():
+            distances.check(name, size or contents.working_size(), conditions.device)
         drawn = sample.drawn(contents, {})
         sweep, results = runner.Sweep(contents, output, conditions, progress, stack), []
         if show_originals:
@@ -120,9 +120,9 @@ def run(
     if not rows:
         raise UnseeError(failures[0])
     missed = [
-        f"Warning: {row.method} did not reach {row.asked}: an attacker measured {tv:.3f}."
-        for row, point in zip(rows, (r.point for r in results if r.audit), strict=True)
-        if point.setting == "ε" and (tv := 2 * row.accuracy - 1) > float(point.value)
+        f"Warning about {result.point.curve}: {warning}"
+        for result in results
+        for warning in result.shortfalls
     ]
     report.close(
         f"Open {output / 'index.html'} for the curves and the pictures.", *missed, *failures

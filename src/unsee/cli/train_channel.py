@@ -84,10 +84,10 @@ def run(
     from unsee.neural.budget import Budget
 
     place = devices.chosen(job.device)
-    utilities.check(utility, size or 64, place)
     with tasks.shown() as progress:
         contents = source.read(progress)._contents
         report.warn(contents.warnings)
+        utilities.check(utility, size or contents.working_size(), place)
         division = training.Division(contents)
         held = sample.drawn(contents.resplit(division.practice, division.scoring), {})
         budget = Budget(job.deadline, job.seed, place, progress)

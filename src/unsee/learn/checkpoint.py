@@ -73,6 +73,10 @@ class Shelf:
     def load_state_dict(self, state: dict[str, Any], /) -> None:
         self._results = dict(state)
 
+    def forget(self, prefix: str) -> None:
+        self._results = {n: r for n, r in self._results.items() if not n.startswith(prefix)}
+        self._checkpoint.save(len(self._results))
+
     def kept(self, name: str, make: Callable[[], _Result]) -> _Result:
         if name not in self._results:
             self._results[name] = make()

@@ -59,7 +59,10 @@ class Pooled(nn.Module):
         # Adaptive pooling would be slow to differentiate, and ONNX lacks it for uneven cells.
         last, cells = features.permute(0, 2, 3, 1), self.cells
         rows, columns = (
-            [slice(i * length // cells, ((i + 1) * length + cells - 1) // cells) for i in range(cells)]
+            [
+                slice(i * length // cells, ((i + 1) * length + cells - 1) // cells)
+                for i in range(cells)
+            ]
             for length in features.shape[2:]
         )
         means = [last[:, row, column].mean((1, 2)) for row in rows for column in columns]

@@ -147,6 +147,17 @@ class Contents:
         other.sides[training], other.sides[test] = Side.TRAIN, Side.TEST
         return other
 
+    def apart(self) -> "Contents":
+        """With an attack split, from half of the training split if there is none.
+
+        What is fitted to pictures hides those best, so attackers would learn too little from them.
+        """
+        other = copy.copy(self)
+        if not len(self.on(Side.ATTACK)):
+            other.sides = self.sides.copy()
+            other.sides[self.parted(self.on(Side.TRAIN), 0.5)[1]] = Side.ATTACK
+        return other
+
     def working_size(self) -> int:
         """For a filter that redraws: the usual longer side, from 8 to 64."""
         return int(np.clip(np.median(self.sizes.max(1)), 8, 64))

@@ -51,14 +51,14 @@ class Row:
 def lines(rows: list[Row]) -> list[str]:
     """A table in Markdown."""
     found = [
-        "| Method | Asked | MSE | L1 | SSIM | Best attacker | Its limits | Useful task |",
-        "|---|---|---|---|---|---|---|---|",
+        "| Method | Asked | MSE | L1 | SSIM | Best attacker | Its limits | Useful task | Verdict |",
+        "|---|---|---|---|---|---|---|---|---|",
     ]
     for row in rows:
         useful = "" if row.useful_accuracy is None else f"{row.useful_accuracy:.1%}"
         found.append(
             "| {method} | {asked} | {mse:.4f} | {l1:.4f} | {ssim:.3f} | {accuracy:.1%} |"
-            " {lower:.1%} to {upper:.1%} | {0} |".format(useful, **asdict(row))
+            " {lower:.1%} to {upper:.1%} | {0} | {verdict} |".format(useful, **asdict(row))
         )
     return found
 

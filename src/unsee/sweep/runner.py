@@ -59,6 +59,12 @@ class Result:
     audit: dict[str, Any] | None = None
     failure: str = ""
 
+    @property
+    def shortfalls(self) -> list[str]:
+        """The budgets that were asked and not reached."""
+        warnings = self.audit["warnings"] if self.audit else []
+        return [warning for warning in warnings if warning.startswith("The asked ")]
+
 
 def strip(pictures: list[Array]) -> bytes:
     return pillow.saved([Image.fromarray(np.hstack([shrunk(p, _TILE) for p in pictures]))], "PNG")
@@ -140,6 +146,8 @@ class Sweep:
         if not (path := stem.with_suffix(".unsee")).exists():
             file = self._trained(point, stem, progress)
             files.write(path, filter_file.dumps(file), overwrite=False)
+            if point.method in CHANNELS:
+                self._workshop.clear()
         return unsee.load(path)
 
     def _keep(self, point: Point, stem: Path, report: Report) -> None:

@@ -96,7 +96,9 @@ class Groundwork:
         self.basis = Basis(**shelf.kept("basis", self._basis)).to(self.device)
         self.may_mirror = shelf.kept("mirror", self._may_mirror)
         # Each half is read by a reader from the other, so beliefs err as they will in use.
-        self.reader, other = (self._reader("the secret", self.labels, half) for half in (0, 1))
+        self.reader, other = (
+            self._reader("the secret", self.labels, half, budget) for half in (0, 1)
+        )
         parts = [self._read(self.halves[1], self.reader), self._read(self.halves[0], other)]
         self.examples = _joined(parts)
         some = self.some(2048)
@@ -132,13 +134,13 @@ class Groundwork:
         )
         return bool(mirrored - plain < 0.02 + 0.5 / len(held) ** 0.5)
 
-    def _reader(self, what: str, labels: Array, half: int) -> Reader:
+    def _reader(self, what: str, labels: Array, half: int, budget: Budget) -> Reader:
         own, other = self.halves[half], self.halves[1 - half]
         other = np.random.default_rng(0).permutation(other)
 
         def trained() -> dict[str, Any]:
-            self._budget.restart(stage=1 + half)
-            effort = self._budget.effort(f"Learning to read {what} ({half + 1})", _READING)
+            budget.restart(stage=1 + half)
+            effort = budget.effort(f"Learning to read {what} ({half + 1})", _READING)
             lesson = Lesson(labels, self._groups, own, other[:_FEW])
             network = classifiers.trained(
                 architectures.resnet, self.pictures, lesson, effort, is_moved=self.may_mirror
@@ -151,9 +153,10 @@ class Groundwork:
         reader.load_state_dict(self._shelf.kept(f"reader of {what} {half}", trained))
         return reader.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
 
-    def useful_reader(self) -> Reader:
+    def useful_reader(self, budget: Budget) -> Reader:
+        budget.planned += _READING
         column = f"the column {self.contents.useful_column}"
-        return self._reader(column, self.contents.useful[self.sources], 0)
+        return self._reader(column, self.contents.useful[self.sources], 0, budget)
 
     def _read(self, places: Array, reader: Reader, labels: Array | None = None) -> Examples:
         def read(is_mirrored: bool) -> Examples:

@@ -17,6 +17,8 @@ from unsee.neural import components
 from unsee.neural.budget import Budget
 
 SOLVING, PLAYING = 0.4, 0.25  # lengths of training
+SHELVED = "channel"
+"""Starts the names of one channel's own stages."""
 PLANNED = SOLVING + rounds.COUNT * PLAYING
 _COUNTS = {32: 0.1, 64: 0.1, 128: 0.1, 256: 0.5, 384: 0.5}
 """So many components will do if they lose under this share of the MSE. Work grows with the cube."""
@@ -30,7 +32,7 @@ class Maker:
     ) -> None:
         self._groundwork, self._settings = groundwork, settings
         self._shelf, self._budget = shelf, budget
-        self._distance = utilities.named(settings.utility, groundwork)
+        self._distance = utilities.named(settings.utility, groundwork, budget)
         self._transports: dict[int, tuple[Transport, torch.Tensor]] = {}
 
     @property
@@ -76,10 +78,10 @@ class Maker:
     def made(self, goal: Goal) -> tuple[Generator, float]:
         """For an MSE or a λ. Also give the λ."""
         (transport, _), budget = self._transport(goal), self._budget
-        name = f"{self._settings.aware} {self._settings.utility} {goal!r}"
+        name = f"{SHELVED} {self._settings.aware} {self._settings.utility} {goal!r}"
         budget.restart(stage=3)
         sending, weight = self._shelf.kept(name, lambda: self._start(goal))
-        generator = transport.generator(sending)
+        generator = transport.generator(sending.to(budget.device))
         game = rounds.Rounds(self._groundwork, generator, transport.basis, self._distance)
 
         def played() -> dict[str, torch.Tensor]:
@@ -90,7 +92,7 @@ class Maker:
         while len(generator.moves) < rounds.COUNT and not (generator.moves and budget.is_behind):
             move = game.new_move(0)
             move.load_state_dict(self._shelf.kept(f"{name} {len(generator.moves)}", played))
-            if move.length <= 0:  # what the critic found does not hold for other pictures
+            if move.length <= 0:  # on other pictures, no move is worth its distortion
                 break
             game.add(move)
         # The moves seldom cost more than the MSE has left. If they do, the last ones go.

@@ -51,6 +51,8 @@ class Division:
         for half in contents.parted(making := making[:_MOST_PICTURES], 0.5):
             contents.check_enough(half, LEAST_PICTURES // 3, "in one half of those to train on")
         self.making, (self.practice, self.scoring) = making, contents.parted(trial, _HELD)
+        contents.check_enough(self.practice, 7, "for the attackers that measure its leak")
+        contents.check_enough(self.scoring, 3, "to measure its leak on")
 
 
 class Workshop:
@@ -64,22 +66,24 @@ class Workshop:
         learning, scoring = self._division.contents.parted(self._division.practice, _HELD)
         return self._groundwork.others(learning), self._groundwork.others(scoring)
 
-    def _searched(self, maker: Maker, epsilon: float, budget: Budget) -> float:
-        """About the least MSE at which a fresh attacker finds no more than ε."""
+    def _searched(self, maker: Maker, epsilon: float, budget: Budget) -> tuple[Generator, float]:
+        """Of about the least MSE at which a fresh attacker finds no more than ε."""
         counts = np.bincount(self._division.contents.labels[self._division.scoring])
-        # The last measurement has an error of its own, and more than one attacker.
-        aim = epsilon - min((1 / np.sort(counts)[:2]).sum() ** 0.5 / 2, epsilon / 2)
+        # The last measurement has an error of its own, and takes the worst of several pairs.
+        error = (1 / np.sort(counts)[:2]).sum() ** 0.5 / 2
+        aim = epsilon - min(error * (len(counts) - 1) ** 0.5, epsilon / 2)
         least, most = maker.least_mse, min(1.2 * self._groundwork.variance, 1)
         leaky, safe, mse = 0.0, math.inf, max(most / 10, least)
+        tried = {}
         for _ in range(_TRIES):
-            generator = maker.made(Goal(max_mse=mse))[0]
-            is_safe = maker.leak(generator, *self._practice) <= aim
+            tried[mse] = maker.made(Goal(max_mse=mse))
+            is_safe = maker.leak(tried[mse][0], *self._practice) <= aim
             leaky, safe = (leaky, mse) if is_safe else (mse, safe)
             if budget.is_behind or safe <= _CLOSE * max(leaky, least) or leaky >= most:
                 break
             between = (leaky * safe) ** 0.5 if leaky else safe / 2
             mse = max(between, least) if safe < math.inf else min(2 * leaky, most)
-        return safe if safe < math.inf else leaky
+        return tried[safe if safe < math.inf else leaky]
 
     def _graphs(self, generator: Generator) -> dict[str, bytes]:
         groundwork, features = self._groundwork, generator.features
@@ -92,13 +96,19 @@ class Workshop:
             channel.DECODER: export.graph(Decoder(basis, generator), code, "code", free),
         }
 
+    def clear(self) -> None:
+        """Keep only the groundwork in the checkpoint."""
+        self._shelf.forget(makers.SHELVED)
+
     def trained(self, settings: Settings, budget: Budget) -> FilterFile:
         """Its leak is still to be measured."""
         groundwork, contents, goal = self._groundwork, self._division.contents, settings.goal
         maker = Maker(groundwork, settings, self._shelf, budget)
-        if goal.epsilon is not None:
-            goal = Goal(max_mse=self._searched(maker, goal.epsilon, budget))
-        generator, weight = maker.made(goal)
+        generator, weight = (
+            maker.made(goal)
+            if goal.epsilon is None
+            else self._searched(maker, goal.epsilon, budget)
+        )
         values = ("0", "1") if contents.knows_private else contents.classes
         counts: Array = np.bincount(groundwork.labels)
         stated = {
@@ -106,7 +116,7 @@ class Workshop:
             "values": values,
             "aware": settings.aware,
             "radius": 1.1 * generator.codes(groundwork.some(4096)).norm(dim=1).max().item(),
-            "warnings": [],
+            "warnings": ["Its leak has not been measured."],
         }
         training = {
             "goal": asdict(settings.goal),

@@ -12,6 +12,7 @@ from torch.nn import functional
 from unsee.errors import UnseeError
 from unsee.learn.channel.groundwork import Groundwork, Reader
 from unsee.learn.channel.settings import UTILITIES
+from unsee.neural.budget import Budget
 from unsee.neural.components import Basis
 
 Distance: TypeAlias = Callable[[Tensor, Tensor], Tensor]
@@ -86,11 +87,11 @@ def check(name: str, size: int, device: torch.device) -> None:
         )
 
 
-def named(name: str, groundwork: Groundwork) -> Distance:
+def named(name: str, groundwork: Groundwork, budget: Budget) -> Distance:
     if name == "likeness":
         return _likeness(groundwork.basis)
     if name == "useful":
-        return _useful(groundwork.useful_reader())
+        return _useful(groundwork.useful_reader(budget))
     return {"l2": l2, "l1": l1, "perceptual": perceptual}.get(name) or _imported(name)
 
 
