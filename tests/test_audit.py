@@ -284,6 +284,6 @@ def test_an_audit_on_a_gpu(folder, pictures):
 
 def test_an_own_attacker_may_be_called_restoration_unless_unsees_runs_too():
     own = {"restoration": lambda pictures, labels: np.std}
-    assert "restoration" in audit.runner._with_own(own, restore=False)
+    assert "restoration" in audit.runner._own(own, restore=False)
     with pytest.raises(UnseeError, match="that of an attacker of unsee's"):
-        audit.runner._with_own(own, restore=True)
+        audit.runner._own(own, restore=True)
