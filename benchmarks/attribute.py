@@ -39,7 +39,7 @@ def main() -> None:
     common = ["--useful", "male", "-o", folder, "--show-originals"]
     parts = {
         "curves": ["--methods", given.methods] if given.methods else [],
-        "aware": ["--methods", "aware-channel", "--max-mse", 0.01],
+        "aware": ["--methods", "aware-channel", "--max-mse", 0.01, "--utility", "likeness,l2"],
         "utilities": [
             "--methods",
             "channel",

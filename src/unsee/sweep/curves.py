@@ -88,7 +88,7 @@ def _plot(rows: list[Row], unfiltered: float) -> bytes:
     titles = ("The best attacker: lower is better", "The useful task, retrained: higher is better")
     for plot, title in zip(plots, titles, strict=False):
         plot.set(title=title, xlabel="MSE", ylabel="Balanced accuracy, %")
-        plot.set_xlim(left=0)
+        plot.set_xlim(0, 1.1 * max(row.mse for row in rows) or None)
         plot.locator_params(axis="x", nbins=6)
     figure.legend(loc="outside right upper")
     figure.savefig(drawing := io.BytesIO(), format="png", dpi=110, metadata={"Software": None})
