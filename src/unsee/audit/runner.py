@@ -11,6 +11,7 @@ from pathlib import Path
 from torch import nn
 
 import unsee
+from unsee import seeds
 from unsee.audit import (
     averaging,
     content,
@@ -51,8 +52,7 @@ def check(max_accuracy: float | None, minutes: float | None, size: int, seed: in
         raise UnseeError(f"the minutes must be above 0, not {minutes:g}")
     if size not in SIZES:
         raise UnseeError(f"the size must be from {SIZES[0]} to {SIZES[-1]}, not {size}")
-    if not 0 <= seed <= 2**32:
-        raise UnseeError("the seed must be from 0 to 2³²")
+    seeds.check(seed)
 
 
 def _own(own: Mapping[str, OwnAttacker], *, restore: bool) -> dict[str, Attacker]:

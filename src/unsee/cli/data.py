@@ -97,11 +97,6 @@ class Training:
         return self.output.with_name(f"{self.output.name}.checkpoint")
 
 
-def check_seed(seed: int | None) -> None:
-    if not 0 <= (seed or 0) <= 2**32:
-        raise UnseeError("the seed must be from 0 to 2³²")
-
-
 def check_outputs(
     outputs: Iterable[Path | None], inputs: Iterable[Path | None], *, overwrite: bool
 ) -> None:

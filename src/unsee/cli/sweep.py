@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from unsee import extras
+from unsee import extras, seeds
 from unsee.cli import data, report, tasks
 from unsee.cli.train_channel import UTILITY_HELP
 from unsee.errors import UnseeError
@@ -82,7 +82,7 @@ def run(
     utilities = utilities and [settings.utility_named(name, source.useful) for name in utilities]
     points = plan.points(utilities=utilities, **given)
     settings.check_size(size)
-    data.check_seed(seed)
+    seeds.check(seed)
     extras.check_train("a sweep")
     from unsee import audit
     from unsee.audit import exhibits, sample

@@ -6,6 +6,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from unsee import seeds
 from unsee.cli import data, options, train_autoencoder, train_channel, train_region
 from unsee.errors import UnseeError
 
@@ -43,7 +44,7 @@ def run(
     **given: Any,
 ) -> int:
     deadline = time.monotonic() + 60 * (minutes or math.inf)
-    data.check_seed(seed)
+    seeds.check(seed)
     for other in _METHODS.values():
         for option, flag in other.OPTIONS.items():
             if option not in _METHODS[method].OPTIONS and given.pop(option, None) is not None:
