@@ -30,7 +30,8 @@ def hide(folder: Path, out: Path, *options: str) -> Path:
 def _paint(size: tuple[int, int], outlines: list[Array], path: Path) -> None:
     """A peer's finds get the same margin as ours."""
     outlines = [outline for outline in outlines if np.abs(outline).max() < 4 * max(size)]
-    painted = mask(plan.regions(outlines, "code", 0, size), *size[::-1])
+    found = [("code", outline) for outline in plan.with_margins(outlines)]
+    painted = mask(plan.regions(found, 0, size), *size[::-1])
     image = Image.frombytes("P", size, painted.tobytes())
     image.putpalette([0, 0, 0, 255, 0, 255])
     path.parent.mkdir(exist_ok=True)

@@ -1,4 +1,4 @@
-"""Take QR codes and barcodes out of pictures before anything else sees them."""
+"""Take codes, card numbers, faces and other secrets out of pictures before others see them."""
 
 from unsee.api import Filter, Result, hide, load, scan
 from unsee.errors import UnseeError

@@ -16,7 +16,7 @@ from unsee.media.values import Source
 
 _Picture_co = TypeVar("_Picture_co", covariant=True)
 _Same = TypeVar("_Same", bytes, bytearray, Image.Image, Array)
-_Kinds = str | Iterable[str] | None
+_Words = str | Iterable[str] | None
 _Key = bytes | str | os.PathLike[str] | None
 _Value = str | int | bool | None
 
@@ -89,7 +89,8 @@ class Filter:
 
 def load(
     *files: str | os.PathLike[str],
-    kinds: _Kinds = None,
+    kinds: _Words = None,
+    match: _Words = None,
     fill: str | None = None,
     threshold: float | None = None,
 ) -> Filter:
@@ -97,22 +98,26 @@ def load(
 
     Args:
         files: Filter files from `unsee train`. Those that redraw the whole picture run last.
-        kinds: What to look for. Without files the default is "codes": QR codes and barcodes.
-        fill: "inpaint", "mosaic" or a colour as "#rrggbb". The default is "inpaint", or a taught
-            filter's own learned fill.
+        kinds: What to look for. Any of "codes", "faces", "text" and "pii", or "all". Without
+            files the default is "codes": QR codes and barcodes.
+        match: Words or regular expressions to cover as well, one or several.
+        fill: "inpaint", "mosaic", "bar" or a colour as "#rrggbb". The default is each kind's or
+            filter's own.
         threshold: Between 0 and 1. Lower misses less and raises more false alarms.
 
     Raises:
-        UnseeError: A setting is not one of these, or a file is missing, damaged or too new.
+        UnseeError: A setting is not one of these, a file is missing, damaged or too new, or a
+            kind lacks its model or its extra.
     """
-    return Filter(Redactor.of(kinds, fill, threshold, files))
+    return Filter(Redactor.of(kinds, fill, threshold, files, match))
 
 
 @overload
 def hide(
     picture: str | os.PathLike[str],
     *,
-    kinds: _Kinds = None,
+    kinds: _Words = None,
+    match: _Words = None,
     fill: str | None = None,
     threshold: float | None = None,
     regions: Iterable[Region] | None = None,
@@ -121,7 +126,8 @@ def hide(
 def hide(
     picture: _Same,
     *,
-    kinds: _Kinds = None,
+    kinds: _Words = None,
+    match: _Words = None,
     fill: str | None = None,
     threshold: float | None = None,
     regions: Iterable[Region] | None = None,
@@ -129,7 +135,8 @@ def hide(
 def hide(
     picture: Any,
     *,
-    kinds: _Kinds = None,
+    kinds: _Words = None,
+    match: _Words = None,
     fill: str | None = None,
     threshold: float | None = None,
     regions: Iterable[Region] | None = None,
@@ -143,13 +150,16 @@ def hide(
         UnseeError: The picture is damaged, unsupported or too large, or a setting is wrong.
         OSError: The path cannot be read.
     """
-    if regions is not None and (kinds is not None or threshold is not None):
-        raise UnseeError("regions looks for nothing, so kinds and threshold do not go with it")
-    return load(kinds=kinds, fill=fill, threshold=threshold).apply(picture, regions=regions).picture
+    if regions is not None and any(setting is not None for setting in (kinds, match, threshold)):
+        raise UnseeError(
+            "regions looks for nothing, so match, kinds and threshold do not go with it"
+        )
+    hider = load(kinds=kinds, match=match, fill=fill, threshold=threshold)
+    return hider.apply(picture, regions=regions).picture
 
 
 def scan(
-    picture: Source, *, kinds: _Kinds = None, threshold: float | None = None
+    picture: Source, *, kinds: _Words = None, match: _Words = None, threshold: float | None = None
 ) -> tuple[Region, ...]:
     """Return the regions that `hide` would cover. None found does not mean that there are none."""
-    return load(kinds=kinds, threshold=threshold).scan(picture)
+    return load(kinds=kinds, match=match, threshold=threshold).scan(picture)

@@ -5,8 +5,13 @@ from importlib.util import find_spec
 from unsee.errors import UnseeError
 
 _TRAIN = ("torch", "onnx", "scipy", "sklearn", "matplotlib", "jinja2", "charset_normalizer")
+_NEEDS = {"text": ("rapidocr", "stdnum", "phonenumbers", "regex", "charset_normalizer")}
+
+
+def check(extra: str, purpose: str, needed: tuple[str, ...] = ()) -> None:
+    if missing := [name for name in needed or _NEEDS[extra] if find_spec(name) is None]:
+        raise UnseeError(f"{purpose} needs {', '.join(missing)}: pip install 'unsee[{extra}]'")
 
 
 def check_train(purpose: str, needed: tuple[str, ...] = _TRAIN) -> None:
-    if missing := [name for name in needed if find_spec(name) is None]:
-        raise UnseeError(f"{purpose} needs {', '.join(missing)}: pip install 'unsee[train]'")
+    check("train", purpose, needed)

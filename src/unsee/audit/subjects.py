@@ -131,6 +131,7 @@ class _Ours:
 def ours(redactor: Redactor, seed: int) -> Subject:
     runs, channels = _Ours(redactor, seed), redactor.channels
     parts = [f"the kind {kind}" for kind in redactor.kinds]
+    parts += ["the given patterns"] * bool(redactor.matcher)
     parts += [f"the filter {filter.name}" for filter in redactor.taught]
     parts += [f"the filter {filter.name}" for filter in redactor.whole]
     return Subject(

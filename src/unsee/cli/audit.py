@@ -82,6 +82,8 @@ def _subject(
     *,
     filters: list[Path],
     kinds: str | None,
+    match: list[str],
+    match_files: list[Path],
     threshold: float | None,
     fill: str | None,
     baseline: str | None,
@@ -90,12 +92,15 @@ def _subject(
     seed: int | None,
     **strengths: Any,
 ) -> "Auditable":
-    is_ours = bool(filters) or kinds is not None
+    patterns = options.patterns(match, match_files)
+    is_ours = bool(filters or patterns) or kinds is not None
     if is_ours + sum(other is not None for other in (baseline, command, outputs)) != 1:
         raise UnseeError(
             "give one thing to audit: --filter or --kinds, --baseline, --command or --outputs"
         )
-    loaded = unsee.load(*filters, kinds=kinds, fill=fill, threshold=threshold) if is_ours else None
+    loaded = None
+    if is_ours:
+        loaded = unsee.load(*filters, kinds=kinds, match=patterns, fill=fill, threshold=threshold)
     if not (loaded and loaded._redactor.labels) and (threshold, fill) != (None, None):
         raise UnseeError("--threshold and --fill go with --kinds, or a filter that covers regions")
     if baseline is None and any(value is not None for value in strengths.values()):

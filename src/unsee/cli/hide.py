@@ -13,6 +13,11 @@ from unsee.filters.redactor import Redactor
 from unsee.media import batch, jobs
 from unsee.media.saved_regions import SavedRegions
 
+_CLIPBOARD = {
+    False: "A clipboard history, if you keep one, still has the original.",
+    True: "The clipboard was NOT changed. Do not paste it.",
+}
+
 
 def _describe(outcome: batch.Outcome, *, redactor: Redactor, is_given: bool) -> str:
     hidden = report.tally(outcome.regions, redactor)
@@ -23,8 +28,7 @@ def _describe(outcome: batch.Outcome, *, redactor: Redactor, is_given: bool) -> 
     done = [f"hid {hidden}"] if hidden else []
     done += [f"redrawn by {filter.name}" for filter in redactor.whole]
     nothing = "no region given" if is_given else report.nothing(redactor)
-    target = outcome.job.target or "the pipe"
-    return f"{', '.join(done) or f'{nothing}, so nothing hidden'}; wrote {target}"
+    return f"{', '.join(done) or f'{nothing}, so nothing hidden'}; wrote {outcome.job.destination}"
 
 
 def _redrawn(redactor: Redactor, outcomes: list[batch.Outcome]) -> list[str]:
@@ -84,7 +88,10 @@ def run(
     inputs: list[str],
     output: str | None,
     filters: list[Path],
+    clipboard: bool,
     kinds: str | None,
+    match: list[str],
+    match_files: list[Path],
     fill: str | None,
     threshold: float | None,
     regions: Path | None,
@@ -93,18 +100,23 @@ def run(
     seed: int | None,
     overwrite: bool,
 ) -> int:
-    if regions is not None and (kinds is not None or threshold is not None):
+    options.check_inputs(inputs, clipboard)
+    if clipboard and output is not None:
+        raise UnseeError("--clipboard puts the picture back, so -o does not go with it")
+    patterns = options.patterns(match, match_files)
+    if regions is not None and any(given is not None for given in (kinds, patterns, threshold)):
         raise UnseeError(
-            "--regions looks for nothing, so --kinds and --threshold do not go with it"
+            "--regions looks for nothing, so --match, --kinds and --threshold do not go with it"
         )
-    redactor = Redactor.of(kinds, fill, threshold, filters).with_noise(secret_value, seed)
+    redactor = Redactor.of(kinds, fill, threshold, filters, patterns).with_noise(secret_value, seed)
     if not redactor.labels and (threshold is not None or (fill is not None and regions is None)):
         raise UnseeError("these filters cover no regions, so --fill and --threshold do nothing")
     saved = None if regions is None else SavedRegions(regions)
     if seed is not None:
         report.warn(["The noise is seeded. Against whoever knows the seed, it protects nothing."])
     redactor, key = _keyed(redactor, key)
-    todo = jobs.for_hide(inputs, output, [path for path in (*filters, regions, key) if path])
+    also_read = [path for path in (*filters, *match_files, regions, key) if path]
+    todo = [jobs.CLIPBOARD] if clipboard else jobs.for_hide(inputs, output, also_read)
     work = partial(batch.hide, redactor=redactor, saved=saved, overwrite=overwrite)
     describe = partial(_describe, redactor=redactor, is_given=saved is not None)
     outcomes = report.follow(working(work, todo), len(todo), describe, sys.stderr)
@@ -122,6 +134,7 @@ def run(
         *_redrawn(redactor, outcomes),
         *report.filters_warnings(redactor),
         *report.left_out(outcomes, "Not examined, and not copied"),
+        *([_CLIPBOARD[outcomes[0].failed]] if clipboard else []),
         f"{caution} Look at each picture before you share it.",
     )
     return 2 if any(outcome.failed for outcome in outcomes) else 0

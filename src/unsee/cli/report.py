@@ -7,13 +7,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TextIO
 
 from unsee.filters.channel import Channel
-from unsee.filters.kinds import KINDS
+from unsee.filters.kinds import FILLS, KINDS
 from unsee.filters.redactor import Redactor
 from unsee.filters.regions import Region
 from unsee.filters.taught.filter import DECOY, Taught
 from unsee.media.batch import Outcome
-
-_LIMITS = "A code can be missed, and text, faces and other secrets were not looked for."
 
 
 def printable(text: str) -> str:
@@ -23,19 +21,28 @@ def printable(text: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+    ending = "" if number == 1 else "es" if noun.endswith(("s", "ch")) else "s"
+    return f"{number} {noun}{ending}"
 
 
 def tally(regions: Iterable[Region], redactor: Redactor) -> str:
     """Such as "2 codes", or nothing. A saved region's kind may be private, and is not said."""
-    nouns = {label: label for label in (DECOY, *(kind.label for kind in KINDS.values()))}
+    nouns = {label: label for label in (DECOY, *FILLS)} | {"text": "text region"}
     nouns |= {filter.label: "secret" for filter in redactor.taught}
     counts = Counter(nouns.get(region.kind, "region") for region in regions)
     return ", ".join(counted(number, noun) for noun, number in counts.items())
 
 
+def _noun(redactor: Redactor) -> str:
+    return (
+        KINDS[redactor.kinds[0]].noun
+        if len(redactor.labels) == len(redactor.kinds) == 1
+        else "secret"
+    )
+
+
 def nothing(redactor: Redactor) -> str:
-    return f"no {'secret' if redactor.taught else 'code'} recognised"
+    return f"no {_noun(redactor)} recognised"
 
 
 def follow(
@@ -62,13 +69,18 @@ def follow(
 
 def looked_for(redactor: Redactor) -> str:
     things = [KINDS[name].description for name in redactor.kinds]
+    if redactor.matcher:
+        things.append(f"your {counted(len(redactor.matcher.patterns), 'pattern')}")
     things += [f"what {filter.name} was taught" for filter in redactor.taught]
     return f"Looked for: {'; '.join(things)}. Nothing else."
 
 
 def filters_warnings(redactor: Redactor) -> list[str]:
     filters: list[Taught | Channel] = [*redactor.taught, *redactor.channels]
-    return [f"Warning about {f.name}: {text}" for f in filters for text in f.warnings]
+    lines = [f"Warning about {f.name}: {text}" for f in filters for text in f.warnings]
+    return lines + [
+        f"Warning: {text}." for text in (redactor.matcher.warnings if redactor.matcher else ())
+    ]
 
 
 def findings(outcomes: Sequence[Outcome], verb: str, redactor: Redactor) -> str:
@@ -90,7 +102,13 @@ def left_out(outcomes: Sequence[Outcome], heading: str) -> list[str]:
 
 
 def caution(outcomes: Sequence[Outcome], redactor: Redactor) -> str:
-    limits = "A secret can be missed." if redactor.taught else _LIMITS
+    limits = "A secret can be missed."
+    if redactor.labels == ("codes",):
+        limits = "A code can be missed, and text, faces and other secrets need --kinds."
+    if "pii" in redactor.kinds and "text" not in redactor.kinds:
+        limits += " Names and street addresses are not recognised; give them to --match."
+    if "faces" in redactor.kinds:
+        limits += " Hair, clothes and place can still say who someone is."
     if any(o.size and all(region.kind == DECOY for region in o.regions) for o in outcomes):
         return f"Finding nothing does not mean that nothing is there. {limits}"
     return limits

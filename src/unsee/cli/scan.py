@@ -40,11 +40,16 @@ def run(
     *,
     inputs: list[str],
     filters: list[Path],
+    clipboard: bool,
     kinds: str | None,
+    match: list[str],
+    match_files: list[Path],
     threshold: float | None,
     as_json: bool,
 ) -> int:
-    redactor, todo = Redactor.of(kinds, None, threshold, filters), jobs.for_scan(inputs)
+    options.check_inputs(inputs, clipboard)
+    redactor = Redactor.of(kinds, None, threshold, filters, options.patterns(match, match_files))
+    todo = [jobs.CLIPBOARD] if clipboard else jobs.for_scan(inputs)
     redactor.check_finds_all()
     running = working(partial(batch.scan, redactor=redactor), todo)
     describe = partial(_describe, redactor=redactor)

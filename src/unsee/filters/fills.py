@@ -35,6 +35,13 @@ def _solid(rgb: tuple[int, int, int], patch: Canvas, holes: Array, box: Array) -
     return patch.samples(rgb)
 
 
+def _bar(patch: Canvas, holes: Array, box: Array) -> Array:
+    """Black, or grey where black would not show."""
+    around = patch.rgb()[~holes]
+    is_dark = around.size > 0 and np.median(around.max(axis=1)) < 80
+    return patch.samples((150, 150, 150) if is_dark else (0, 0, 0))
+
+
 def _inpaint(patch: Canvas, holes: Array, box: Array) -> Array:
     return patch.fitted(inpaint.surface(patch, holes) + inpaint.grain(patch, holes))
 
@@ -57,9 +64,10 @@ def named(name: str) -> Fill:
     if found := re.fullmatch(r"#?([0-9a-f]{6})", text):
         red, green, blue = bytes.fromhex(found[1])
         return Fill(partial(_solid, (red, green, blue)))
-    fills = {"inpaint": Fill(_inpaint), "mosaic": Fill(_mosaic)}
+    fills = {"inpaint": Fill(_inpaint), "mosaic": Fill(_mosaic), "bar": Fill(_bar)}
     if text not in fills:
-        raise UnseeError(f"the fill must be inpaint, mosaic or a colour as '#rrggbb', not {name!r}")
+        choices = f"{', '.join(fills)} or a colour as '#rrggbb'"
+        raise UnseeError(f"the fill must be {choices}, not {name!r}")
     return fills[text]
 
 

@@ -1,6 +1,6 @@
 """Running ONNX networks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -26,11 +26,19 @@ def session(graph: bytes) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
-def _spans(length: int) -> list[tuple[int, int]]:
+def _spans(length: int, tile: int = _TILE) -> list[tuple[int, int]]:
     """Even parts of a side, each a multiple of 32 long."""
-    count = -(-length // (_TILE + 2 * _OVERLAP))
+    count = -(-length // (tile + 2 * _OVERLAP))
     step = -(-length // (32 * count)) * 32
     return [(start, start + step) for start in range(0, length, step)]
+
+
+def windows(picture: Array, side: int) -> Iterator[tuple[int, int, Array]]:
+    """Overlapping parts of about this side, each with its left and top."""
+    for top, bottom in _spans(picture.shape[0], side):
+        for left, right in _spans(picture.shape[1], side):
+            y, x = max(top - _OVERLAP, 0), max(left - _OVERLAP, 0)
+            yield x, y, picture[y : bottom + _OVERLAP, x : right + _OVERLAP]
 
 
 def tiled(mapped: Callable[[Array], Array], picture: Array, stride: int) -> Array:

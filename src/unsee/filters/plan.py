@@ -1,5 +1,7 @@
 """From what finders saw to the regions to fill: margins added, repeats merged."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
@@ -33,11 +35,33 @@ def _merged(outlines: list[Array]) -> list[Array]:
     return kept
 
 
-def regions(outlines: list[Array], kind: str, frame: int, size: tuple[int, int]) -> list[Region]:
-    """Regions in reading order, with few corners so that a person can correct them."""
+def with_margins(outlines: list[Array]) -> list[Array]:
+    """For codes. The outlines have few corners, so that a person can correct them."""
+    return [_grown(polygons.simplified(outline)) for outline in _merged(outlines)]
+
+
+def without_repeats(outlines: list[Array]) -> list[Array]:
+    """For outlines that have their margins. Only near twins merge: lines of text lie close."""
+    kept: list[Array] = []
+    for outline in sorted(map(polygons.hull, outlines), key=cv2.contourArea, reverse=True):
+        for index, larger in enumerate(kept):
+            if (share := polygons.share_inside(outline, larger)) > 0.995:
+                break
+            if share > 0.7:
+                both = polygons.simplified(polygons.hull(larger, outline))
+                if cv2.contourArea(both) < 1.2 * cv2.contourArea(larger):
+                    kept[index] = both
+                    break
+        else:
+            kept.append(outline)
+    return kept
+
+
+def regions(found: Iterable[tuple[str, Array]], frame: int, size: tuple[int, int]) -> list[Region]:
+    """Labelled outlines as regions, in reading order."""
     made = []
-    for outline in _merged(outlines):
-        inside = polygons.clipped(_grown(polygons.simplified(outline)), size)
+    for kind, outline in found:
+        inside = polygons.clipped(outline, size)
         pixels = polygons.hull(np.clip(np.rint(inside - 0.5), 0, np.subtract(size, 1)))
         if cv2.contourArea(pixels) > 1:
             made.append(Region(kind, tuple(map(tuple, pixels.tolist())), frame=frame))

@@ -5,21 +5,31 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from unsee.errors import UnseeError
 from unsee.filters import autoencoder, channel, fills, filter_file, keys, plan
 from unsee.filters.autoencoder import Autoencoder
 from unsee.filters.canvas import Canvas
 from unsee.filters.channel import Channel
-from unsee.filters.kinds import KINDS
+from unsee.filters.kinds import BAR, FILLS, KINDS, MATCH, Sight, matcher, matches, named
 from unsee.filters.regions import Region, corners, mask
 from unsee.filters.taught import filter as taught
 from unsee.filters.taught.filter import Taught
 
+if TYPE_CHECKING:
+    from unsee.filters.text.matches import Matcher
 
-def _opened(paths: Iterable[Path]) -> list[Autoencoder | Channel | Taught]:
+
+def _own_labels(kinds: Iterable[str], words: "Matcher | None") -> set[str]:
+    """Those that no taught filter may take. Others stay free: `card.unsee` finds a "card"."""
+    labels = {label for name in ("codes", *kinds) for label in KINDS[name].labels}
+    return labels | {MATCH} if words else labels
+
+
+def _opened(paths: Iterable[Path], taken: Iterable[str]) -> list[Autoencoder | Channel | Taught]:
     opened: list[Autoencoder | Channel | Taught] = []
-    labels = {taught.DECOY, *(kind.label for kind in KINDS.values())}
+    labels = {taught.DECOY, *taken}
     for path in paths:
         try:
             file = filter_file.read(path)
@@ -60,6 +70,7 @@ class Redactor:
     taught: tuple[Taught, ...] = ()
     whole: tuple[Autoencoder | Channel, ...] = ()
     key: bytes = field(default=b"", repr=False)
+    matcher: "Matcher | None" = None
 
     @classmethod
     def of(
@@ -68,31 +79,32 @@ class Redactor:
         fill: str | None,
         threshold: float | None,
         files: Sequence[str | os.PathLike[str]] = (),
+        match: str | Iterable[str] | None = None,
     ) -> "Redactor":
         """Check the settings as a person gave them. Filter files replace the default kind."""
-        given = (
-            ["codes"] if kinds is None else kinds.split(",") if isinstance(kinds, str) else kinds
-        )
-        names = tuple(dict.fromkeys(filter(None, (str(name).strip().lower() for name in given))))
-        for name in names or ("",):
-            if name not in KINDS:
-                raise UnseeError(f"cannot look for {name!r}; the kinds are: {', '.join(KINDS)}")
+        names = named(kinds) if kinds is not None else () if files else ("codes",)
         if threshold is not None and not (isinstance(threshold, Real) and 0 < threshold < 1):
             raise UnseeError(f"the threshold must be above 0 and below 1, not {threshold!r}")
         filler = None if fill is None else fills.named(fill)
-        opened = _opened(map(Path, files))
+        words = None if match is None else matcher(match)
+        words = words if words and words.patterns else None
+        opened = _opened(map(Path, files), _own_labels(names, words))
+        for name in names:
+            KINDS[name].prepare()
         return cls(
-            () if files and kinds is None else names,
+            names,
             filler,
             threshold,
             tuple(one for one in opened if isinstance(one, Taught)),
             tuple(one for one in opened if not isinstance(one, Taught)),
+            matcher=words,
         )
 
     @property
     def labels(self) -> tuple[str, ...]:
         """Of everything that is looked for."""
-        return (*self.kinds, *(filter.label for filter in self.taught))
+        own = (filter.label for filter in self.taught)
+        return (*self.kinds, *[MATCH] * bool(self.matcher), *own)
 
     @property
     def hides_presence(self) -> bool:
@@ -130,10 +142,11 @@ class Redactor:
     def find(self, frames: Sequence[Canvas]) -> tuple[Region, ...]:
         regions: list[Region] = []
         for index, canvas in enumerate(frames):
+            sight = Sight(canvas)
             for name in self.kinds:
-                kind = KINDS[name]
-                found = [o for view in canvas.views() for o in kind.find(view, self.threshold)]
-                regions += plan.regions(found, kind.label, index, canvas.size)
+                regions += plan.regions(KINDS[name].find(sight, self.threshold), index, canvas.size)
+            if self.matcher:
+                regions += plan.regions(matches(sight, self.matcher), index, canvas.size)
             for filter in self.taught:
                 regions += filter.find(canvas, self.threshold, index)
         return tuple(regions)
@@ -151,17 +164,22 @@ class Redactor:
         labels = [filter.label for filter in self.taught]
         if hiding := [filter.label for filter in self.taught if filter.law]:
             # A region that was drawn by hand must not stand out from the decoys.
-            known = {*labels, *(kind.label for kind in KINDS.values())}
+            known = {*labels, *_own_labels(self.kinds, self.matcher)}
             regions = [r if r.kind in known else replace(r, kind=hiding[0]) for r in regions]
-        layers = [([r for r in regions if r.kind not in labels], fills.named("inpaint"))]
+        ours = [region for region in regions if region.kind not in labels]
+        layers = [
+            ([r for r in ours if FILLS.get(r.kind, "inpaint") == name], fills.named(name))
+            for name in ("inpaint", "mosaic", BAR)
+        ]
+        filled = list(ours)
         for filter in self.taught:
             own = [region for region in regions if region.kind == filter.label]
             if filter.law:
                 own = filter.disguised(frames, own, keys.checked(self.key))
-            layers.append((own, filter.fill))
-        filled = tuple(region for own, _ in layers for region in own)
+            layers.insert(-1, (own, filter.fill))  # bars come last, so that they stay whole
+            filled += own
         if self.fill:
-            layers = [(list(filled), self.fill)]
+            layers = [(filled, self.fill)]
         for index, canvas in enumerate(frames):
             fills.cover(canvas, [([r for r in own if r.frame == index], f) for own, f in layers])
-        return filled
+        return tuple(filled)

@@ -10,7 +10,7 @@ from unsee.cores import usable_cores
 from unsee.errors import NotAPictureError, UnseeError
 from unsee.filters.redactor import Redactor
 from unsee.filters.regions import Region
-from unsee.media import conversion, files, formats, redaction
+from unsee.media import clipboard, conversion, files, formats, redaction
 from unsee.media.jobs import Job
 from unsee.media.picture import Picture
 from unsee.media.saved_regions import SavedRegions
@@ -30,6 +30,8 @@ class Outcome:
 
 
 def _bytes(job: Job) -> bytes:
+    if job.is_clipboard:
+        return clipboard.read()
     return sys.stdin.buffer.read() if job.source is None else files.read(job.source)
 
 
@@ -55,14 +57,15 @@ def hide(job: Job, redactor: Redactor, saved: SavedRegions | None, overwrite: bo
     regions = redaction.redact(picture, redactor, saved.of(job.name, size) if saved else None)
     data = formats.write(conversion.converted(picture, _format_asked(job, picture)))
     try:
-        if job.target is None:
+        if job.is_clipboard:
+            clipboard.write(data)
+        elif job.target is None:
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()
         else:
             files.write(job.target, data, overwrite=overwrite)
     except OSError as error:
-        place = job.target or "the pipe"
-        raise UnseeError(f"{place} cannot be written ({error.strerror})") from error
+        raise UnseeError(f"{job.destination} cannot be written ({error.strerror})") from error
     return Outcome(job, regions, size, frames=len(picture.frames))
 
 

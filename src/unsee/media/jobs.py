@@ -24,10 +24,21 @@ class Job:
     """Why it is only listed."""
     problem: str = ""
     """Why it has failed already."""
+    is_clipboard: bool = False
+    """That is its source and its target."""
 
     @property
     def name(self) -> str:
-        return PIPE if self.source is None else self.source.as_posix()
+        if self.source is None:
+            return "clipboard" if self.is_clipboard else PIPE
+        return self.source.as_posix()
+
+    @property
+    def destination(self) -> str:
+        return str(self.target or ("the clipboard" if self.is_clipboard else "the pipe"))
+
+
+CLIPBOARD = Job(None, is_clipboard=True)
 
 
 def _walk(folder: Path) -> Iterator[Job]:

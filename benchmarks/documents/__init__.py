@@ -1,0 +1,1 @@
+"""Seeded cards, menus, forms and terminals, with the place of every word."""

@@ -1,0 +1,1 @@
+"""Finding writing, and reading it. What is read never leaves this package."""

@@ -1,0 +1,1 @@
+"""Recognising personal items in what was read."""

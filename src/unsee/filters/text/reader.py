@@ -1,0 +1,174 @@
+"""Reading lines, with the place of each character."""
+
+import math
+import re
+import unicodedata
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from unsee.arrays import Array
+from unsee.filters.text import models
+from unsee.filters.text.boxes import Box, off_axis, straightened
+
+THIN = "\u2009"
+"""Stands for a space that may be the reader's mistake, since the ink shows little gap there."""
+
+_HEIGHT, _STRIDE = 48, 8
+_STRETCH = 1.12  # the network drops one of two equal characters that stand close
+_CHUNK, _OVERLAP = 1600, 192
+_ENDS = 0.2  # heights of room before and after a line
+_SURE = 0.91
+_AT_SIGN = 0.03  # the least chance of "@" that is believed: when small, it reads as 0, 9 or a
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Line:
+    box: Box
+    text: str
+    centres: Array
+    """Of each character, along the box from its middle."""
+    confidence: float
+    gaps: Array
+    """N×2: the start and end of each stretch without ink."""
+    paper: Array
+    """The colour behind the writing."""
+
+    @property
+    def worth(self) -> float:
+        """For choosing between readings. A line that is upside down gives few, unsure ones."""
+        return (self.confidence - 0.5) * sum(c.isalnum() or c == "<" for c in self.text)
+
+    @property
+    def is_sure(self) -> bool:
+        spread = np.diff([-self.box.length / 2, *self.centres, self.box.length / 2]).max()
+        is_plain = self.text.count(">") < 4  # a passport's "<<<<" reads well upside down
+        return bool(self.confidence > _SURE and spread < 2 * self.box.height and is_plain)
+
+    def _edge(self, index: int, side: int) -> float:
+        """How far a bar must go past a character, to one side, to take in all its ink."""
+        height, beside = self.box.height, index + side
+        while 0 <= beside < len(self.text) and self.text[beside].isspace():
+            beside += side
+        own = side * self.centres[index]
+        if not 0 <= beside < len(self.text):
+            return float(side * max(self.box.length / 2, own + 0.45 * height))
+        other, gaps = side * self.centres[beside], np.sort(side * self.gaps, axis=1)
+        gaps = gaps[(gaps[:, 1] > own + 0.04 * height) & (gaps[:, 0] < other)]
+        gaps = np.clip(gaps, own, other)
+        if len(gaps) and (beside != index + side or self.text[beside].isalnum()):
+            widths = gaps[:, 1] - gaps[:, 0]
+            near, far = gaps[widths >= 0.7 * widths.max()].max(axis=0)
+            return float(side * min(max(near + 0.2 * height, own + 0.3 * height), far))
+        return float(side * (other - 0.25 * (other - own) * (beside != index + side)))
+
+    def outline(self, start: int, end: int) -> Array:
+        """A rectangle round these characters. It is as high as the line is there."""
+        box, left, right = self.box, self._edge(start, -1), self._edge(end - 1, 1)
+        along, down = box.local(box.core).T
+        near = down[(along > left - 2 * box.height) & (along < right + 2 * box.height)]
+        top, bottom = (near.min(), near.max()) if len(near) else (down.min(), down.max())
+        return box.part(left, right, top - box.reach, bottom + box.reach)
+
+
+def _classes(strip: Array) -> tuple[Array, Array]:
+    """The likeliest class at each step along the strip, and its chance."""
+    best, chances, at = np.zeros(0, int), np.zeros(0), models.alphabet().index("@")
+    for start in range(0, max(strip.shape[1] - _OVERLAP, 1), _CHUNK - _OVERLAP):
+        part = models.run(models.READER, strip[:, start : start + _CHUNK])
+        classes, first, seam = part.argmax(axis=1), start // _STRIDE, 0
+        classes[(classes > 0) & (part[:, at] > _AT_SIGN)] = at
+        if start:  # join where both see no character, near the middle of the overlap
+            steps = np.arange(len(best) - first)
+            is_busy = (best[first:] > 0) | (classes[: len(steps)] > 0)
+            seam = int((np.abs(steps - len(steps) / 2) + 6 * is_busy).argmin())
+        best = np.concatenate([best[: first + seam], classes[seam:]])
+        chances = np.concatenate([chances[: first + seam], part.max(axis=1)[seam:]])
+    return best, chances
+
+
+def _gaps(strip: Array) -> Array:
+    grey = cv2.cvtColor(strip[8:-5], cv2.COLOR_RGB2GRAY)
+    contrast = np.ptp(grey, axis=0).astype(float)
+    low, high = np.quantile(contrast, (0.05, 0.8))
+    is_blank = np.pad(contrast < low + 0.3 * (high - low), 1)
+    return np.flatnonzero(is_blank[1:] != is_blank[:-1]).reshape(-1, 2)
+
+
+def _plain(character: str) -> str:
+    """The network also knows full-width and other twins of plain characters."""
+    folded = unicodedata.normalize("NFKC", character)
+    folded = folded if len(folded) == 1 else character
+    return {"–": "-", "—": "-", "\u2212": "-", "。": ".", "、": ","}.get(folded, folded)
+
+
+def _read(rgb: Array, box: Box) -> Line:
+    half = box.length / 2 + _ENDS * box.height
+    width = max(math.ceil(2 * half / box.height * _HEIGHT * _STRETCH / _STRIDE), 4) * _STRIDE
+    step = 2 * half / width
+    corner = box.centre - np.array([half, box.height / 2]) @ box.axes
+    strip = straightened(rgb, corner, box.axes, (step, box.height / _HEIGHT), (width, _HEIGHT))
+    best, chances = _classes(strip)
+    starts = np.flatnonzero(np.diff(best, prepend=-1))
+    chances, starts = (a[best[starts] > 0] for a in (np.maximum.reduceat(chances, starts), starts))
+    characters = [_plain(models.alphabet()[index]) for index in best[starts]]
+    centres, gaps = (starts + 0.3) * _STRIDE, _gaps(strip)
+    for index in range(1, len(characters) - 1):
+        if characters[index] == " ":
+            between = np.diff(np.clip(gaps, centres[index - 1], centres[index + 1]))
+            if between.max(initial=0) < 0.15 * _HEIGHT or chances[index] < 0.6:
+                characters[index] = THIN
+    inked = np.flatnonzero([not character.isspace() for character in characters])
+    kept = slice(inked[0], inked[-1] + 1) if len(inked) else slice(0)
+    return Line(
+        box,
+        "".join(characters[kept]),
+        centres[kept] * step - half,
+        float(chances[inked].mean()) if len(inked) else 0.0,
+        gaps * step - half,
+        np.median(strip[::4, ::4], axis=(0, 1)),
+    )
+
+
+def _tries(box: Box, guides: list[Line]) -> list[Box]:
+    """The directions to read a box in. The first is that of the nearest line that read well."""
+    alike = [g.box for g in guides if not box.is_long or off_axis(g.box.angle, box.angle) < 0.5]
+    near = min(alike, key=lambda other: math.dist(other.centre, box.centre), default=None)
+    lead = near.angle if near else 0.0
+    if not box.is_long:
+        return [box.towards(lead)]
+    if near and box.length < 4 * box.height and off_axis(lead, box.angle) < 0.15:
+        box = box.towards(lead)  # a short word's ascenders tilt its box
+    both = [box, box.towards(box.angle + math.pi)]
+    return both if math.cos(box.angle - lead) >= 0 else both[::-1]
+
+
+def read(rgb: Array, boxes: list[Box]) -> list[Line]:
+    """The boxes in which anything could be read, each turned the way that its writing runs."""
+    guides: list[Line] = []
+    readings: dict[tuple[Box, int], Line] = {}
+
+    def turned(box: Box, way: Box) -> Line:
+        key = box, round(way.angle / 0.3) % 21
+        if key not in readings:
+            readings[key] = _read(rgb, way)
+        return readings[key]
+
+    def best(box: Box) -> Line:
+        first, *others = _tries(box, guides)
+        line = turned(box, first)
+        is_led = any(math.cos(guide.box.angle - first.angle) > 0.8 for guide in guides)
+        if not others or (line.is_sure and is_led):
+            return line
+        other = turned(box, others[0])
+        return other if other.worth > (1.15 if is_led else 1.03) * max(line.worth, 0) else line
+
+    lines = {}
+    for box in sorted(boxes, key=lambda box: -box.length / box.height):
+        lines[box] = line = best(box)
+        if line.is_sure and len(re.findall(r"[^\W\dEILNOSXZbdgloq]", line.text)) > 3:
+            guides.append(line)
+    # Digits read well either way up, so they follow the words, which are all known only now.
+    chosen = (line if line in guides else best(box) for box, line in lines.items())
+    return [line for line in chosen if line.text]
