@@ -1,4 +1,8 @@
-"""What zxing-cpp and OpenCV find, for comparison."""
+"""What zxing-cpp, OpenCV and RapidOCR find, for comparison."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -23,3 +27,17 @@ def by_opencv(grey: Array) -> list[Array]:
         found, points = detector.detectMulti(grey)
         outlines += list(np.reshape(points, (-1, 4, 2))) if found else []
     return outlines
+
+
+@cache
+def _ocr() -> Any:
+    from rapidocr import RapidOCR
+
+    threads = "EngineConfig.onnxruntime.intra_op_num_threads"
+    return RapidOCR(params={"Global.log_level": "critical", threads: 1})
+
+
+def by_ocr(path: Path) -> list[tuple[str, Array]]:
+    """Lines with their corners, from RapidOCR's own pipeline, as an app would read them."""
+    result = _ocr()(str(path))
+    return list(zip(result.txts, result.boxes, strict=True)) if result.txts else []

@@ -27,7 +27,8 @@ SHELL = [
     "Compiling serde v{version} (registry)",
     "Tests: {number} passed, 2 skipped, finished at {time}",
     "total memory {number} kB, cached {number} kB",
-    "-----BEGIN OPENSSH PRIVATE KEY-----~{pem}~{pem}~{pem}~{pem_end}~-----END OPENSSH PRIVATE KEY-----",
+    "-----BEGIN OPENSSH PRIVATE KEY-----~{pem}~{pem}~{pem}~{pem_end}"
+    "~-----END OPENSSH PRIVATE KEY-----",
 ]
 
 

@@ -13,6 +13,7 @@ from unsee.filters import polygons
 from unsee.filters.text.reader import Line
 
 _WIDEST_GAP = 2.0  # heights, between the words of one row
+_SAME_PAPER = 75  # levels
 _MOST_ROWS = 4  # that one item is followed over, as for a card's number in a column
 
 
@@ -23,6 +24,11 @@ class Text:
     string: str
     sources: tuple[tuple[Line, int] | None, ...]
     """Each one's line and its place there, or None where two lines were joined."""
+
+    @property
+    def readings(self) -> set[str]:
+        pairs = zip(self.string, self.sources, strict=True)
+        return {self.string, "".join(s[0].variant[s[1]] if s else c for c, s in pairs)}
 
     def joined(self, joint: str, other: "Text") -> "Text":
         sources = (*self.sources, *(None for _ in joint), *other.sources)
@@ -77,6 +83,10 @@ class Row:
         first, last = self.lines[0].box, self.lines[-1].box
         left = first.centre - first.length / 2 * first.axes[0]
         return np.array([left, last.centre + last.length / 2 * last.axes[0]])
+
+    def lies_with(self, other: "Row") -> bool:
+        """Whether both seem to be on one surface."""
+        return bool(np.abs(self.main.paper - other.main.paper).max() < _SAME_PAPER)
 
     def wraps(self) -> Iterator[list["Row"]]:
         """Runs of rows from this one. Those in the middle hold nothing but part of one item."""
@@ -138,6 +148,7 @@ def rows(lines: list[Line]) -> list[Row]:
     if not lines:
         return []
     made = _chained(lines)
+    places = {row: index for index, row in enumerate(made)}
     for index, starts, stops, drops, sizes in _survey(made):
         row, length = made[index], stops[index]
         overlaps = (starts < length) & (stops > 0)
@@ -149,8 +160,14 @@ def rows(lines: list[Line]) -> list[Row]:
         if len(down := np.flatnonzero(is_below & (starts < length) & (stops > -60))):
             nearest = drops[down[overlaps[down]]].min(initial=drops[down].max())
             down = down[drops[down] < nearest + 0.5]
-            firsts = {down[starts[down].argmin()], *down[overlaps[down]][:2]}
+            ordered = [
+                n for n in down[starts[down].argsort()] if overlaps[n] or row.lies_with(made[n])
+            ]
+            firsts = {*ordered[:1], *[n for n in ordered if overlaps[n]][:2]}
             row.after = [made[other] for other in sorted(firsts)]
-        block = (np.abs(drops) < 8) & (starts < length) & (stops > 0)
-        row.is_full = len(row.text.string) >= 20 and stops[block].max() < length + 1.2
+        # The block's rows start where this one or the next does. One may have run into other text.
+        margins = [0, *(starts[places[other]] for other in row.after)]
+        block = stops[(np.abs(drops) < 8) & (np.abs(starts[:, None] - margins).min(axis=1) < 3)]
+        longer, level = (block > length + 1.2).sum(), (np.abs(block - length) < 0.6).sum()
+        row.is_full = len(row.text.string) >= 20 and bool(longer <= (level > 1))
     return made

@@ -20,13 +20,15 @@ _STRETCH = 1.12  # the network drops one of two equal characters that stand clos
 _CHUNK, _OVERLAP = 1600, 192
 _ENDS = 0.2  # heights of room before and after a line
 _SURE = 0.91
-_AT_SIGN = 0.03  # the least chance of "@" that is believed: when small, it reads as 0, 9 or a
+_SIGNS, _SIGN_CHANCE = "@=:", 0.02  # when small, they read as 0, 9, a, a dash or a dot
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Line:
     box: Box
     text: str
+    variant: str
+    """The same, with each sign that one of its characters may have been."""
     centres: Array
     """Of each character, along the box from its middle."""
     confidence: float
@@ -72,20 +74,22 @@ class Line:
         return box.part(left, right, top - box.reach, bottom + box.reach)
 
 
-def _classes(strip: Array) -> tuple[Array, Array]:
-    """The likeliest class at each step along the strip, and its chance."""
-    best, chances, at = np.zeros(0, int), np.zeros(0), models.alphabet().index("@")
+def _classes(strip: Array) -> Array:
+    """3×N, for each step along the strip: the likeliest class, its chance, and a possible sign."""
+    signs, steps = np.array([models.alphabet().index(sign) for sign in _SIGNS]), np.zeros((3, 0))
     for start in range(0, max(strip.shape[1] - _OVERLAP, 1), _CHUNK - _OVERLAP):
-        part = models.run(models.READER, strip[:, start : start + _CHUNK])
-        classes, first, seam = part.argmax(axis=1), start // _STRIDE, 0
-        classes[(classes > 0) & (part[:, at] > _AT_SIGN)] = at
+        chances = models.run(models.READER, strip[:, start : start + _CHUNK])
+        best, first, seam = chances.argmax(axis=1), start // _STRIDE, 0
+        sign = signs[chances[:, signs].argmax(axis=1)] * (
+            chances[:, signs].max(axis=1) > _SIGN_CHANCE
+        )
         if start:  # join where both see no character, near the middle of the overlap
-            steps = np.arange(len(best) - first)
-            is_busy = (best[first:] > 0) | (classes[: len(steps)] > 0)
-            seam = int((np.abs(steps - len(steps) / 2) + 6 * is_busy).argmin())
-        best = np.concatenate([best[: first + seam], classes[seam:]])
-        chances = np.concatenate([chances[: first + seam], part.max(axis=1)[seam:]])
-    return best, chances
+            shared = steps.shape[1] - first
+            is_busy = (steps[0, first:] > 0) | (best[:shared] > 0)
+            seam = int((np.abs(np.arange(shared) - shared / 2) + 6 * is_busy).argmin())
+        own = np.array([best, chances[np.arange(len(best)), best], sign])
+        steps = np.hstack([steps[:, : first + seam], own[:, seam:]])
+    return steps
 
 
 def _gaps(strip: Array) -> Array:
@@ -109,21 +113,25 @@ def _read(rgb: Array, box: Box) -> Line:
     step = 2 * half / width
     corner = box.centre - np.array([half, box.height / 2]) @ box.axes
     strip = straightened(rgb, corner, box.axes, (step, box.height / _HEIGHT), (width, _HEIGHT))
-    best, chances = _classes(strip)
+    best, chances, signs = _classes(strip)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
-    chances, starts = (a[best[starts] > 0] for a in (np.maximum.reduceat(chances, starts), starts))
-    characters = [_plain(models.alphabet()[index]) for index in best[starts]]
+    runs = np.array([starts, best[starts], *np.maximum.reduceat([chances, signs], starts, axis=1)])
+    starts, best, chances, signs = runs[:, runs[1] > 0]
+    characters = [_plain(models.alphabet()[int(index)]) for index in best]
     centres, gaps = (starts + 0.3) * _STRIDE, _gaps(strip)
     for index in range(1, len(characters) - 1):
         if characters[index] == " ":
             between = np.diff(np.clip(gaps, centres[index - 1], centres[index + 1]))
-            if between.max(initial=0) < 0.15 * _HEIGHT or chances[index] < 0.6:
+            if chances[index] < (0.98 if between.max(initial=0) < 0.15 * _HEIGHT else 0.6):
                 characters[index] = THIN
+    signs[[character == ";" for character in characters]] = 0
+    variant = [models.alphabet()[int(s)] or c for s, c in zip(signs, characters, strict=True)]
     inked = np.flatnonzero([not character.isspace() for character in characters])
     kept = slice(inked[0], inked[-1] + 1) if len(inked) else slice(0)
     return Line(
         box,
         "".join(characters[kept]),
+        "".join(variant[kept]),
         centres[kept] * step - half,
         float(chances[inked].mean()) if len(inked) else 0.0,
         gaps * step - half,

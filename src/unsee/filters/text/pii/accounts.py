@@ -13,7 +13,7 @@ from stdnum import iban, luhn, numdb
 from unsee.filters.text.pii import spans
 from unsee.filters.text.pii.spans import Span
 
-_RUN = re.compile(r"[0-9]+(?:(?: {1,3}| ?[-.·_?,:'/] ?|[A-Za-z@])[0-9]+)*")
+_RUN = re.compile(r"[0-9]+(?:(?: {1,3}| ?[-.·_?,:'/] ?|[A-Za-z])[0-9]+)*")
 _DIGITS = re.compile("[0-9]+")
 _AMEX_SLIPS = ("34", "37")
 _LABEL = r"card|cc|pan|visa|master ?card|amex|american express|credit|debit|karte|carte|tarjeta"

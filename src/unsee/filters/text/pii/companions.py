@@ -11,7 +11,7 @@ from unsee.filters.text.layout import Row
 from unsee.filters.text.pii import spans
 from unsee.filters.text.pii.spans import Span
 
-_CODE_LABEL = r"c[vy]{2}2?|cw|cvc2?|csc|cid|cvn|ccv|(?:security|sec\.?|verification|card)[ _]?code"
+_CODE_LABEL = r"c[vyw]{2}2?|cw|cvc2?|csc|cid|cvn|ccv|(?:security|sec\.?|verification|card)[ _]?code"
 _EXPIRY_LABEL = r"exp\w*(?:[ _.]*date)?|valid\W*(?:thru|through|until|to|from)?|thru|good|mm\W*yy"
 _HOLDER_LABEL = re.compile(
     r"(?i)(?:name\W*on\W*(?:the\W*)?card|(?:card\W*)?holder(?:\W*s?\W*name)?|(?<![a-z])name)"
@@ -22,11 +22,10 @@ _DATE = re.compile(r"(?<![\d/.-])(?:[01]?\d ?/ ?|[01]\d[-.|17])(?:20)?\d\d(?![\d
 _NAME = re.compile(r"(?:[^\W\d_](?:[^\W_]|['.-])*)(?:[ \u2009/]{1,2}[^\W_](?:[^\W_]|['.-])*){0,4}")
 _PRINTED = re.compile(
     r"(?i)bank|\b(?:visa|master\w*|maestro|amex|american|express|discover|diners|union\w*|debit"
-    r"|credit|prepaid|\w*card\w*|valid\w*|thru|from|end|exp(?:iry|ires|iration)?|month|year|member"
+    r"|credit|prepaid|\w*card\w*|va[l1][il1]?[do]\w*|th[ra]u|from|end|exp(?:iry|ires|iration)?|month|year|member"
     r"|since|platinum|gold|classic|premium|business|signature|authori[sz]ed|world|rewards|name"
     r"|number|date|code|cv[vc]|security|pay\w*|billing|address|total|order|save|submit|cancel)\b"
 )
-_SAME_PAPER = 75  # levels
 
 
 def security_codes(text: str) -> Iterator[Span]:
@@ -67,7 +66,12 @@ def _names(text: str) -> Iterator[Span]:
         )
         is_alone = not re.sub(r"[\W_]", "", _PRINTED.sub("", _CODE.sub("", _DATE.sub("", rest))))
         is_brand = re.match(r"(?i)\s*\w*bank", text[end:]) is not None
-        if len(own) >= 5 and (is_capital or is_titled) and is_alone and not is_brand:
+        if (
+            sum(map(str.isalpha, own)) >= 5
+            and (is_capital or is_titled)
+            and is_alone
+            and not is_brand
+        ):
             is_usual = is_capital and len(words) > 1
             yield Span(
                 name.start(), end, spans.HOLDER, spans.SHAPED if is_usual else spans.POSSIBLE
@@ -88,13 +92,15 @@ def nearby(
         drop = ends[:, 1].mean() - np.clip(ends[:, 1].mean(), low[1] / width, high[1] / width)
         if right < -0.1 or left > 1.35 or not -0.6 < drop < 0.6:
             continue
-        is_on_card = np.abs(row.main.paper - home.main.paper).max() < _SAME_PAPER
+        is_on_card = row.lies_with(home)
         text, numeric = row.text.string, spans.numeric(row.text.string)
         dates = [found for found in _DATE.finditer(numeric) if "/" in found[0]]
         if not dates and is_on_card and abs(drop) < 0.35 and len(_PRINTED.sub("", text)) < 9:
             dates = [found for found in _DATE.finditer(numeric) if "." not in found[0]]
         yield from ((row, Span(*found.span(), spans.EXPIRY)) for found in dates)
         is_bare = not re.search(r"[^\W\d]{2}", _PRINTED.sub("", numeric))
+        label = row.before.text.string if row.before else ""
+        is_bare &= not spans.follows(spans.OTHER_NUMBER, label, len(label))
         if (row is home or dates or (is_bare and is_on_card)) and abs(drop) < 0.45:
             yield from (
                 (row, Span(*c.span(), spans.SECURITY_CODE)) for c in _CODE.finditer(numeric)
@@ -108,8 +114,9 @@ def nearby(
                     + min(abs(left), abs(left + right - 1))
                     + (not is_on_card)
                 )
-                names.append((doubt - 0.15 * span.certainty, row, span, drop))
+                is_usual = 0 < drop < 0.45 and (span.certainty == spans.SHAPED or is_aligned)
+                names.append((doubt - 0.15 * span.certainty, row, span, is_usual and is_on_card))
     names.sort(key=lambda name: name[0])
-    for rank, (_, row, span, drop) in enumerate(names):
-        if rank == 0 or (span.certainty == spans.SHAPED and 0 < drop < 0.45):
+    for rank, (_, row, span, is_usual) in enumerate(names):
+        if rank == 0 or is_usual:
             yield row, span

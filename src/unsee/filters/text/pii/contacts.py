@@ -11,9 +11,10 @@ from unsee.filters.text.pii.spans import Span
 
 _PART = r"[^\W\u2e80-\u9fff]"
 _EMAIL = re.compile(
-    rf"""(?<!{_PART})(?:{_PART}|[.%+'-]|(?<=[._-])\u2009|\u2009(?=[._-])){{1,64}}
-    (?P<spaced>[ \u2009]?)[@©®](?P<after>[ \u2009]?)
-    (?P<host>(?:(?:{_PART}|-|\u2009){{1,63}}[.,][\u2009]?){{1,5}}(?:\ (?=(?:com|org|net)\b))?
+    rf"""(?<!{_PART})(?:{_PART}|[.%+'-]|(?<=[._])\u2009|\u2009(?=[._])){{1,64}}
+    (?P<spaced>[ \u2009]?)[@©®ß](?P<after>[ \u2009]?)
+    (?P<host>(?:(?:{_PART}|-){{1,63}}\u2009?[.,](?:\u2009(?=[a-z]))?){{1,5}}
+        (?:\ (?=(?:com|org|net)\b))?
         [^\W\d_](?:{_PART}){{1,23}}
       |(?:{_PART}|-){{3,63}}[ \u2009]?(?:com|org|net|edu)\b)""",
     re.VERBOSE,
@@ -39,11 +40,11 @@ _DATE = re.compile(
 _HOMES = "GB DE FR NL CH BE AT IT IE SE AU NZ IN JP KR CN MY ID PH ZA NG TR IL".split()
 
 _IPV4 = re.compile(r"(?:(?<![\d.])|(?<=[A-Za-z_][09]))\d{1,3}(?: ?[.,] ?\d{1,3}){3}(?!\d|\.\d)")
-_IPV6 = re.compile(r"(?<![\w:])[0-9a-fOIl\u2009]{0,5}(?::[0-9a-fOIl\u2009]{0,9}){2,8}(?!\w)", re.I)
+_IPV6 = re.compile(r"(?<![0-9:])[0-9a-fOIl\u2009]{0,5}(?::[0-9a-fOIl\u2009]{0,9}){2,8}(?!\w)", re.I)
 
 
 def emails(text: str) -> Iterator[Span]:
-    for found in _EMAIL.finditer(text) if re.search("[@©®]", text) else ():
+    for found in _EMAIL.finditer(text) if re.search("[@©®ß]", text) else ():
         is_path = re.match(r":[\w~/-]*[/$~]", text[found.end() :])  # git@host:team/repo, a prompt
         is_loose = " " in (found["spaced"], found["after"]) or "@" not in found[0]
         has_ending = re.search(r"(?i)\.\s?(com|org|net|edu|gov|[a-z]{2})$", found["host"])
@@ -136,6 +137,7 @@ def ip_addresses(text: str) -> Iterator[Span]:
             yield Span(*found.span(), spans.IP)
     for found in _IPV6.finditer(text):
         address = re.sub(r"\s", "", found[0]).translate(str.maketrans("OoIilL", "001111"))
+        address = re.sub(r"^:(?!:)|^\w(?=\w{4})", "", address)  # the end of a word before it
         groups = [group for group in address.split(":") if group]
         try:
             is_address = ipaddress.IPv6Address(address) is not None and len(groups) >= 2

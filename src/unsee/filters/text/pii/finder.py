@@ -44,7 +44,7 @@ def in_text(text: str) -> list[Span]:
 
 
 def _with_labels(row: Row, recognise: _Recogniser) -> list[Span]:
-    found = list(recognise(row.text.string))
+    found = [span for reading in sorted(row.text.readings) for span in recognise(reading)]
     for label in (row.before, row.above):
         if label and len(words := label.text.string) <= _LONGEST_LABEL:
             if label is row.above:  # a colon above is as likely to end a prompt
@@ -108,7 +108,10 @@ def _wrapped(run: list[Row], found: _Found) -> Iterator[tuple[Row, Span]]:
                 for row, part in zip(run, parts, strict=True)
             ]
             pieces = [text[part.start : part.end] for text, part in zip(texts, parts, strict=True)]
-            if _is_wrapped(span, pieces, alone, is_full):
+            is_in_word = (
+                re.match(r"\w|[/:.]\d", texts[-1][parts[-1].end :]) and span.label in _NUMBERS
+            )
+            if not is_in_word and _is_wrapped(span, pieces, alone, is_full):
                 yield from zip(run, parts, strict=True)
 
 
@@ -142,8 +145,8 @@ def _passport_rows(found: _Found) -> Iterator[tuple[Row, Span]]:
 def _as_wide(row: Row, bar: Array, passport: list[Array]) -> Array:
     """A passport's lines are equally long, but the detector may drop the "<" that pad one."""
     box = row.main.box
-    own, others = box.local(bar), box.local(np.array(passport))
-    beside = others[np.abs(others[..., 1].mean(axis=1)) < 3.5 * box.height][..., 0]
+    own, others = box.local(bar), box.local(np.concatenate(passport))
+    beside = others[np.abs(others[:, 1]) < 3.5 * box.height, 0]
     low, high = beside.min(initial=own[:, 0].min()), beside.max(initial=own[:, 0].max())
     slack = 0.1 * box.height * (high - low > 1.1 * np.ptp(own[:, 0]))
     return box.part(low, high, own[:, 1].min() - slack, own[:, 1].max() + slack)

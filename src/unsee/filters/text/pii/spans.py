@@ -17,7 +17,11 @@ APART = "\t"
 """Joins a row to a label that stands beside or above it."""
 
 _AS_DIGITS = str.maketrans("OoDQIil|!LZzSsGbTBgq", "00001111112255667899")
-_TOKEN = re.compile(r"[A-Za-z0-9|!]+")
+_WORD = r"(?:[A-Za-z]{3,}|[A-Za-z]?[acfhjkmnprtuvwxyCFHJKMNPRUVWXY][A-Za-z]?)?"
+_TOKEN = re.compile(
+    rf"(?P<before>{_WORD})(?P<body>[A-Za-z0-9|!]*?)(?P<after>{_WORD}!?)(?![A-Za-z0-9|!])"
+)
+"""A run of letters and digits, apart from words that the reader may have run into it."""
 
 
 @dataclass(frozen=True)
@@ -32,12 +36,10 @@ class Span:
 
 
 def _as_number(found: re.Match[str]) -> str:
-    token = found[0]
-    word = re.match(r"(?:[A-Za-z]{3,}(?=\d))?", token)[0]  # type: ignore[index]
-    rest = token[len(word) :]
-    return (
-        word + rest.translate(_AS_DIGITS) if 2 * sum(map(str.isdigit, rest)) >= len(rest) else token
-    )
+    body = found["body"]
+    if 2 * sum(map(str.isdigit, body)) >= len(body):
+        body = body.translate(_AS_DIGITS)
+    return found["before"] + body + found["after"]
 
 
 def numeric(text: str) -> str:
