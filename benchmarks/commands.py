@@ -1,6 +1,7 @@
 """Running commands as a user does, and keeping what they found or cost."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -19,12 +20,31 @@ print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN
 def measured(arguments: list[str]) -> tuple[float, float]:
     """Seconds and peak megabytes of one Python process."""
     output = subprocess.check_output([sys.executable, "-c", _MEASURE, sys.executable, *arguments])
-    seconds, kilobytes = map(float, output.split())
-    return seconds, kilobytes / 1024
+    elapsed, kilobytes = map(float, output.split())
+    return elapsed, kilobytes / 1024
 
 
 def words(*arguments: object) -> list[str]:
     return [sys.executable, "-m", "unsee", *map(str, arguments)]
+
+
+def hide(source: Path, out: Path, *options: object) -> Path:
+    subprocess.run(words("hide", source, "-o", out, *options), check=True, capture_output=True)
+    return out
+
+
+def peer(program: str) -> Path:
+    """A program in the peers' own environment, whose OpenCV must not meet ours."""
+    path = Path(os.environ.get("UNSEE_PEERS", ".peers")) / "bin" / program
+    if not path.exists():
+        raise SystemExit(f"{path} is missing. docs/benchmarks.md says how to install the peers.")
+    return path
+
+
+def seconds(command: list[object]) -> float:
+    started = time.perf_counter()
+    subprocess.run(list(map(str, command)), check=True, capture_output=True)
+    return time.perf_counter() - started
 
 
 def table(folder: Path) -> list[object]:

@@ -2,8 +2,6 @@
 
 import argparse
 import json
-import subprocess
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,17 +12,12 @@ import zxingcpp
 from PIL import Image
 
 from benchmarks import peers, sets
+from benchmarks.commands import hide
 from unsee.arrays import Array
 from unsee.filters import plan
 from unsee.filters.regions import mask
 
 SCORER = sets.scorer()
-
-
-def hide(folder: Path, out: Path, *options: str) -> Path:
-    command = [sys.executable, "-m", "unsee", "hide", str(folder), "-o", str(out), *options]
-    subprocess.run(command, check=True, capture_output=True)
-    return out
 
 
 def _paint(size: tuple[int, int], outlines: list[Array], path: Path) -> None:

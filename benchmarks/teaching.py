@@ -21,7 +21,7 @@ LOGO_SIDES, SMALL_SIDES = (32, 200), (36, 56)
 
 def scored(file: Path, folder: Path) -> str:
     with tempfile.TemporaryDirectory() as work:
-        out = cover.hide(folder, Path(work) / "out", "--filter", str(file), "--fill", "#ff00ff")
+        out = commands.hide(folder, Path(work) / "out", "--filter", str(file), "--fill", "#ff00ff")
         score = cover.SCORER["score"](folder, out)
     gone = f"{score['gone']:.1%} of {score['regions']} gone, " if score["regions"] else ""
     return f"{gone}collateral {score['collateral']:.2%}, {score['touched']:.1%} touched"

@@ -1,4 +1,4 @@
-"""On real pictures: how much writing `text` covers, and how much `pii` covers that it should not."""
+"""On real pictures: how much writing `text` covers, and what `pii` covers that it should not."""
 
 import json
 import re

@@ -53,7 +53,8 @@ def _certainty(groups: list[str], joints: list[str], is_labelled: bool, is_other
     if 13 <= len(number) <= 19 and (is_regular or has_shape) and _is_issued(number):
         is_usual = len(number) == 16 or (len(number) > 13 and not is_other)
         if has_shape or is_labelled or (is_usual and (len(sizes) == 1 or len(number) == 16)):
-            return spans.CHECKED
+            is_whole = len(number) == 16 or number[0] == "3"  # one in ten of any stretch passes
+            return spans.CHECKED if is_whole else spans.SHAPED
     if is_other:
         return 0
     if has_shape and (is_labelled or len(number) != 16 or _is_one_off(number)):

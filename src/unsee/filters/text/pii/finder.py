@@ -108,9 +108,9 @@ def _wrapped(run: list[Row], found: _Found) -> Iterator[tuple[Row, Span]]:
                 for row, part in zip(run, parts, strict=True)
             ]
             pieces = [text[part.start : part.end] for text, part in zip(texts, parts, strict=True)]
-            is_in_word = (
-                re.match(r"\w|[/:.]\d", texts[-1][parts[-1].end :]) and span.label in _NUMBERS
-            )
+            before, after = texts[0][: span.start], texts[-1][parts[-1].end :]
+            is_joined = re.search(r"\d[/:.]$", before) or re.match(r"\w|[/:.]\d", after)
+            is_in_word = is_joined and span.label in _NUMBERS
             if not is_in_word and _is_wrapped(span, pieces, alone, is_full):
                 yield from zip(run, parts, strict=True)
 
