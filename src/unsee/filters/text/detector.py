@@ -23,6 +23,7 @@ _LEAST_SIDE, _MOST_SIDE = 640, 2304  # of the picture's shorter side, as it is f
 _TINY, _LARGE = 13, 44  # heights of a line in the first search
 _TILTED = math.radians(14)
 _MOST_TURNS = 4
+_MODEST = 1_300_000  # pixels
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,9 @@ def _boxes(marks: Array, corner: Array, axes: Array, step: float) -> Iterator[Bo
         angle = math.radians((degrees + 90 * (sides[0] < sides[1]) + 90) % 180 - 90)
         score = float(marks[y : y + height, x : x + width][own].mean())
         size = max(sides) + 2 * reach, min(sides) + 2 * reach
-        yield Box(np.array(centre), *size, angle, score, core, reach)
+        box = Box(np.array(centre), *size, angle, score, core, reach)
+        is_level = abs(angle) * length < 0.4 * thickness  # as in a screenshot, whose bars should be
+        yield box.towards(0) if is_level else box
 
 
 def _searched(rgb: Array, points: Array, angle: float, scale: float, border: float) -> list[Box]:
@@ -160,6 +163,14 @@ def detect(rgb: Array) -> Detection:
             lines = _corrected(lines, again, group, angle)
     kept = set(lines)
     return Detection(lines, [box for box in seen if box not in kept])
+
+
+def enlarged(rgb: Array) -> list[Box]:
+    """What one more search of a modest picture adds: distant signs, mostly too faint to read."""
+    height, width = rgb.shape[:2]
+    if min(height, width) < _LEAST_SIDE / 1.3 or height * width > _MODEST:
+        return []
+    return _searched(rgb, np.array([(0, 0), (width, height)]), 0, 1.5, 0)
 
 
 def _corrected(lines: list[Box], again: list[Box], group: list[Box], angle: float) -> list[Box]:

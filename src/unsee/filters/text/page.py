@@ -8,7 +8,7 @@ from unsee.arrays import Array
 from unsee.filters.text import detector, layout, reader
 
 _WORTH_READING = 0.45
-_ABOVE, _BESIDE = 0.1, 0.15  # margins round all writing, in heights of its line
+_ABOVE, _BESIDE = 0.2, 0.3  # margins round all writing, in heights of its line
 
 
 class Page:
@@ -28,7 +28,7 @@ class Page:
         """A bar for each line, whether or not it can be read."""
         least = np.interp(threshold or 0.5, (0, 0.5, 1), (0, 0.35, 1))
         bars = []
-        for box in (*self.detection.lines, *self.detection.others):
+        for box in (*self.detection.lines, *self.detection.others, *detector.enlarged(self.rgb)):
             if box.score > least:
                 along = box.length / 2 + _BESIDE * box.height
                 down = box.height / 2 + _ABOVE * box.height + 1

@@ -119,7 +119,7 @@ def phones(text: str) -> Iterator[Span]:
                 if start < end < start + 26 and not re.match(r"[:%]|,\d\d\b", numeric[end:])
             ]
             certainty, end = max(choices, default=(0, 0))
-            if certainty:
+            if certainty and (is_labelled or len(re.findall("[A-Za-z]", text[start:end])) < 2):
                 extension = re.match(r"(?i),? ?(?:x|ext\.?) ?\d{1,5}\b", text[end:])
                 reached, was_phone = end + (extension.end() if extension else 0), True
                 yield Span(start, reached, spans.PHONE, certainty + (certainty > 1))
@@ -143,5 +143,5 @@ def ip_addresses(text: str) -> Iterator[Span]:
             is_address = ipaddress.IPv6Address(address) is not None and len(groups) >= 2
         except ValueError:
             is_address = len(groups) >= 4 and sum(len(group) >= 3 for group in groups) >= 2
-        if is_address and re.search(r"\d", found[0]):
+        if is_address and re.search(r"\d", found[0]) and len("".join(groups)) >= 5:
             yield Span(*found.span(), spans.IP)

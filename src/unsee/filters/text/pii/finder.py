@@ -70,6 +70,8 @@ def _is_wrapped(span: Span, pieces: list[str], alone: list[int], is_full: bool) 
     `alone` is the certainty of what each row's piece was found to be without the others.
     """
     if span.label in _NUMBERS:
+        if span.label != spans.IBAN and not all(map(spans.digits, pieces)):
+            return False
         if span.label == spans.PHONE and not (is_full or re.match(r"[+(]", pieces[0])):
             return False
         if span.certainty < (spans.POSSIBLE if is_full else spans.LABELLED):
@@ -91,6 +93,9 @@ def _is_wrapped(span: Span, pieces: list[str], alone: list[int], is_full: bool) 
 def _wrapped(run: list[Row], found: _Found) -> Iterator[tuple[Row, Span]]:
     """The pieces of each item that crosses every break in this run of rows."""
     texts, is_full = [row.text.string for row in run], all(row.is_full for row in run[:-1])
+    around = filter(None, (run[0].above, *run[-1].after)) if len(run) > 2 else ()
+    if any(re.fullmatch(r"\d{4,6}", row.text.string) for row in around):
+        return  # part of a longer column, such as a chart's axis
     for joint in ("", " "):
         starts = np.cumsum([0, *(len(text) + len(joint) for text in texts)]).tolist()
         for span in in_text(joint.join(texts)):
