@@ -57,3 +57,12 @@ def run(tmp_path):
         return done
 
     return command
+
+
+@pytest.fixture
+def models(monkeypatch):
+    folder = SHARED.parent / "models"
+    if not folder.exists():
+        pytest.skip("needs ../shared/models")
+    monkeypatch.setenv("UNSEE_MODELS", str(folder))
+    return folder

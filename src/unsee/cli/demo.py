@@ -1,12 +1,13 @@
-"""Draw a desk with a boarding pass on it, hide its codes, and save before and after."""
+"""Draw a boarding pass and a menu with a card, hide their secrets, and save before and after."""
 
 from argparse import ArgumentParser
 from pathlib import Path
 
 from PIL import Image
 
-from unsee import api
+from unsee import api, extras
 from unsee.cli import options, report
+from unsee.errors import UnseeError
 from unsee.media import files, pillow
 
 _GAP = 16
@@ -24,24 +25,42 @@ def declare(parser: ArgumentParser) -> None:
     options.add_overwrite(parser)
 
 
-def run(*, output: Path, overwrite: bool) -> int:
-    from unsee.cli import desk  # only this command needs fonts and drawing
+def _paths(output: Path, prefix: str) -> list[Path]:
+    return [output / f"{prefix}{name}.png" for name in ("before", "after", "side-by-side")]
 
-    paths = [output / f"{name}.png" for name in ("before", "after", "side-by-side")]
-    for path in paths:
-        files.check_free(path, overwrite=overwrite)
-    before = desk.draw()
-    hider = api.load()
+
+def _shown(before: Image.Image, kind: str, paths: list[Path], overwrite: bool) -> list[str]:
+    hider = api.load(kinds=kind)
     result = hider.apply(before)
     both = Image.new("RGB", (2 * before.width + _GAP, before.height), "white")
     both.paste(before)
     both.paste(result.picture, (before.width + _GAP, 0))
     for path, image in zip(paths, (before, result.picture, both), strict=True):
         files.write(path, pillow.saved([image], "PNG"), overwrite=overwrite)
-    report.close(
+    return [
         report.looked_for(hider._redactor),
         f"Hid: {report.tally(result.regions, hider._redactor) or 'nothing'}, in a made-up picture.",
+    ]
+
+
+def run(*, output: Path, overwrite: bool) -> int:
+    from unsee.cli import desk, table  # only this command needs fonts and drawing
+
+    codes, menu = _paths(output, ""), _paths(output, "menu-")
+    for path in (*codes, *menu):
+        files.check_free(path, overwrite=overwrite)
+    report.close(
+        *_shown(desk.draw(), "codes", codes, overwrite),
         "The name and the booking reference are text, and are still there.",
-        f"Open {paths[-1]}, then try your own: unsee hide photo.jpg",
+        f"Open {codes[-1]}, then try your own: unsee hide photo.jpg",
     )
+    try:
+        extras.check("text", "The second picture, a menu with a credit card,")
+    except UnseeError as error:
+        report.close(str(error))
+    else:
+        report.close(
+            *_shown(table.draw(), "pii", menu, overwrite),
+            f"Open {menu[-1]}, then try your own: unsee hide photo.jpg --kinds pii",
+        )
     return 0

@@ -1,11 +1,12 @@
 """The demo's picture: a desk with a boarding pass, a phone and a book, all made up."""
 
-import cv2
 import numpy as np
 import zxingcpp
-from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from PIL import Image
 
-_SIZE = (1800, 1200)  # drawn large and then halved, for smooth edges
+from unsee.cli import drawing
+from unsee.cli.drawing import write
+
 _INK, _FAINT, _BLUE = "#1c2026", "#78808c", "#1f5fa8"
 
 
@@ -15,72 +16,48 @@ def _code(text: str, symbology: str, size: tuple[int, int]) -> Image.Image:
     return Image.fromarray(255 - modules).resize(size, Image.Resampling.NEAREST)
 
 
-def _card(
-    size: tuple[int, int], colour: str, radius: int
-) -> tuple[Image.Image, ImageDraw.ImageDraw]:
-    card = Image.new("RGBA", size)
-    pen = ImageDraw.Draw(card)
-    pen.rounded_rectangle((0, 0, size[0] - 1, size[1] - 1), radius, colour)
-    return card, pen
-
-
-def _write(pen: ImageDraw.ImageDraw, x: int, y: int, text: str, size: int, colour: str) -> None:
-    pen.text((x, y), text, colour, ImageFont.load_default(size))
-
-
 def _boarding_pass() -> Image.Image:
-    card, pen = _card((1120, 500), "#f8f6f0", 24)
+    card, pen = drawing.card((1120, 500), "#f8f6f0", 24)
     pen.rounded_rectangle((0, 0, 1119, 84), 24, _BLUE, corners=(True, True, False, False))
-    _write(pen, 40, 20, "EXAMPLE AIR      BOARDING PASS", 40, "white")
+    write(pen, 40, 20, "EXAMPLE AIR      BOARDING PASS", 40, "white")
     fields = [("PASSENGER", "SAMPLE / TRAVELLER"), ("FLIGHT", "XX 042"), ("BOOKING", "DEMO00")]
     for x, (label, value) in zip((40, 430, 600), fields, strict=True):
-        _write(pen, x, 115, label, 20, _FAINT)
-        _write(pen, x, 142, value, 34, _INK)
-    _write(pen, 40, 205, "LIS  -  OSL      GATE 12      SEAT 14A", 40, _INK)
+        write(pen, x, 115, label, 20, _FAINT)
+        write(pen, x, 142, value, 34, _INK)
+    write(pen, 40, 205, "LIS  -  OSL      GATE 12      SEAT 14A", 40, _INK)
     for y in range(96, 490, 22):
         pen.line((800, y, 800, y + 10), _FAINT, 2)
     ticket = "M1SAMPLE/TRAVELLER    EDEMO00 LISOSLXX 0042 120Y014A0001 100"
     card.paste(_INK, (70, 315), _code(ticket, "PDF417", (548, 130)))
     card.paste(_INK, (870, 235), _code(ticket, "Aztec", (184, 184)))
-    _write(pen, 870, 130, "SEAT 14A", 40, _INK)
+    write(pen, 870, 130, "SEAT 14A", 40, _INK)
     return card
 
 
 def _phone() -> Image.Image:
-    card, pen = _card((400, 800), "#15171b", 56)
+    card, pen = drawing.card((400, 800), "#15171b", 56)
     pen.rounded_rectangle((16, 16, 383, 783), 42, "#eef3f8")
-    _write(pen, 92, 110, "Home Wi-Fi", 42, _INK)
+    write(pen, 92, 110, "Home Wi-Fi", 42, _INK)
     card.paste(_INK, (84, 250), _code("WIFI:S:demo;T:WPA;P:made-up;;", "QRCode", (232, 232)))
     pen.rounded_rectangle((70, 620, 330, 690), 35, _BLUE)
-    _write(pen, 155, 635, "Share", 34, "white")
+    write(pen, 155, 635, "Share", 34, "white")
     return card
 
 
 def _book() -> Image.Image:
-    card, pen = _card((760, 480), "#b5482f", 8)
-    _write(pen, 50, 45, "A Field Guide", 58, "#fbe9d0")
-    _write(pen, 50, 115, "to Small Secrets", 58, "#fbe9d0")
+    card, pen = drawing.card((760, 480), "#b5482f", 8)
+    write(pen, 50, 45, "A Field Guide", 58, "#fbe9d0")
+    write(pen, 50, 115, "to Small Secrets", 58, "#fbe9d0")
     pen.rectangle((350, 225, 720, 445), "#fbfaf6")
     card.paste(_INK, (392, 262), _code("200000000042", "EAN13", (285, 118)))
-    _write(pen, 408, 380, "2 000000 000428", 32, _INK)
+    write(pen, 408, 380, "2 000000 000428", 32, _INK)
     return card
 
 
 def draw() -> Image.Image:
-    rng = np.random.default_rng(0)
-    grain = cv2.resize(rng.normal(0, 5, (150, 6)), _SIZE, interpolation=cv2.INTER_CUBIC)
-    desk = Image.fromarray((grain[..., None] + (186, 148, 106)).astype(np.uint8))
-    things = (
+    things = [
         (_book(), -5, (190, 640)),
         (_boarding_pass(), 6, (70, 40)),
         (_phone(), -11, (1220, 270)),
-    )
-    for thing, degrees, (x, y) in things:
-        turned = thing.rotate(degrees, Image.Resampling.BICUBIC, expand=True)
-        shadow = Image.new("L", _SIZE)
-        shadow.paste(130, (x + 8, y + 12), turned)
-        desk.paste("#2a1c10", mask=shadow.filter(ImageFilter.GaussianBlur(12)))
-        desk.paste(turned, (x, y), turned)
-    small = np.asarray(desk.reduce(2))
-    light = np.linspace(1, 0.86, small.shape[1])[:, None]
-    return Image.fromarray((small * light).round().astype(np.uint8))
+    ]
+    return drawing.on_wood(things)

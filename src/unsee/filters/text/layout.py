@@ -121,12 +121,14 @@ def _survey(rows: list[Row]) -> Iterator[tuple[int, Array, Array, Array, Array]]
 
 
 def _chained(lines: list[Line]) -> list[Row]:
-    links = []
-    for index, starts, stops, drops, sizes in _survey([Row([line]) for line in lines]):
+    links, singles = [], [Row([line]) for line in lines]
+    for index, starts, stops, drops, sizes in _survey(singles):
         gaps = starts - stops[index]
         is_next = (np.abs(drops) < 0.45 * np.maximum(sizes, 1)) & (sizes > 0.55) & (sizes < 1.8)
         is_next &= (gaps > -1.5) & (gaps < _WIDEST_GAP) & (starts > 0.2) & (stops > stops[index])
-        links += [(gaps[other], index, int(other)) for other in np.flatnonzero(is_next)]
+        for other in map(int, np.flatnonzero(is_next)):
+            if singles[index].lies_with(singles[other]):
+                links.append((gaps[other], index, other))
     following: dict[int, int] = {}
     taken: set[int] = set()
     for _, index, other in sorted(links):

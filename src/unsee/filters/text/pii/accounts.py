@@ -14,6 +14,9 @@ from unsee.filters.text.pii import spans
 from unsee.filters.text.pii.spans import Span
 
 _RUN = re.compile(r"[0-9]+(?:(?: {1,3}| ?[-.·_?,:'/] ?|[A-Za-z])[0-9]+)*")
+_STRAY = re.compile(r"\b(?=\w{4})\d*[A-Za-z]\d*\b")
+"""A group in which one digit was read as a letter unlike any digit."""
+_UUID = re.compile(r"\w{8}-\w{4}-\w{4}-\w{4}-\w{12}")
 _DIGITS = re.compile("[0-9]+")
 _AMEX_SLIPS = ("34", "37")
 _LABEL = r"card|cc|pan|visa|master ?card|amex|american express|credit|debit|karte|carte|tarjeta"
@@ -65,6 +68,8 @@ def _certainty(groups: list[str], joints: list[str], is_labelled: bool, is_other
         return 0
     if len(number) == 16:
         return spans.POSSIBLE * _is_one_off(number)
+    if len(number) == 14:
+        return spans.POSSIBLE * (number[:2] in ("30", "34", "36", "37", "38"))
     has_prefix = re.match(r"4|5[1-5]|3[47]|6011", number) is not None
     is_amex = len(number) == 15 and any(luhn.is_valid(n + number[2:]) for n in _AMEX_SLIPS)
     return spans.POSSIBLE * (15 <= len(number) <= 17 and (has_prefix or is_amex))
@@ -90,7 +95,14 @@ def _readings(text: str, numeric: str, groups: list[re.Match[str]]) -> Iterator[
 
 
 def cards(text: str) -> Iterator[Span]:
-    numeric = spans.numeric(text)
+    numeric = spans.numeric(_UUID.sub("_" * 36, text))
+    mended = _STRAY.sub(lambda group: re.sub("[A-Za-z]", "0", group[0]), numeric)
+    yield from _cards(text, numeric)
+    if mended != numeric:
+        yield from _cards(text, mended)
+
+
+def _cards(text: str, numeric: str) -> Iterator[Span]:
     for run in _RUN.finditer(numeric):
         found = list(_readings(text, numeric, list(_DIGITS.finditer(numeric, *run.span()))))
         whole = [s for s in found if s.certainty >= spans.SHAPED and s.end - s.start > 14]
