@@ -33,8 +33,9 @@ def by_opencv(grey: Array) -> list[Array]:
 def _ocr() -> Any:
     from rapidocr import RapidOCR
 
-    threads = "EngineConfig.onnxruntime.intra_op_num_threads"
-    return RapidOCR(params={"Global.log_level": "critical", threads: 1})
+    engine = {"intra_op_num_threads": 1, "enable_cpu_mem_arena": True}
+    settings = {f"EngineConfig.onnxruntime.{name}": value for name, value in engine.items()}
+    return RapidOCR(params={"Global.log_level": "critical", **settings})
 
 
 def by_ocr(path: Path) -> list[tuple[str, Array]]:

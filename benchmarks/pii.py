@@ -18,7 +18,8 @@ from unsee.arrays import Array
 
 SCORER = sets.scorer()
 _PRESIDIO = """
-import pathlib, sys
+import pathlib, sys, tldextract
+tldextract.extract = tldextract.TLDExtract(suffix_list_urls=())  # or it goes online
 from PIL import Image
 from presidio_image_redactor import ImageRedactorEngine
 engine = ImageRedactorEngine()
@@ -53,10 +54,11 @@ def _read(folder: Path, rows: list[dict]) -> list[Counter[str]]:
         return list(pool.map(read, rows))
 
 
-def _report_cover(title: str, folder: Path, rows: list[dict]) -> None:
+def _report_cover(title: str, folder: Path, rows: list[dict], margin: int = 0) -> None:
     gone: dict[str, list[bool]] = {"all": []}
     for row in rows:
         paint = SCORER["painted"](folder / row["file"])
+        paint = cv2.dilate(paint, np.ones((2 * margin + 1,) * 2, np.uint8))
         for item in row["items"]:
             for group in ("all", item["kind"], row["file"][4:]):
                 gone.setdefault(group, []).append(is_gone(paint, item["pieces"]))
@@ -90,7 +92,7 @@ def main() -> None:
             _report_words(f"unsee, first {len(some)}", before[: len(some)], after[: len(some)])
             paths = [folder / row["file"] for row in some]
             commands.seconds([commands.peer("python"), "-c", _PRESIDIO, work, *paths])
-            _report_cover("Presidio", work, some)
+            _report_cover("Presidio, given a margin of 3 px", work, some, 3)
             _report_words("Presidio", before[: len(some)], _read(work, some))
 
 
