@@ -75,5 +75,5 @@ def test_a_mosaic_has_tiles_of_different_shades():
 
 @pytest.mark.parametrize("fill", ["blur", "#f0f", "#gggggg", "", (0, 0, 0)])
 def test_an_unknown_fill_is_refused(fill):
-    with pytest.raises(unsee.UnseeError, match="inpaint, mosaic or a colour"):
+    with pytest.raises(unsee.UnseeError, match="inpaint, mosaic, bar or a colour"):
         unsee.load(fill=fill)

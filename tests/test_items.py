@@ -6,6 +6,7 @@ import pytest
 
 from unsee import UnseeError
 from unsee.filters.text.matches import Matcher
+from unsee.filters.text.models import alphabet
 from unsee.filters.text.pii.finder import in_text
 
 GITHUB = "ghp_" + "a8Kl0Ix92mQz7Bv4TtY1cD3eF6gH9jN5pR2s"
@@ -64,6 +65,31 @@ def found(text):
         "Authorization: Bearer ⟦abc123.def456.ghi789⟧",
         "mysql -u root -p⟦hunter2⟧ shop",
         "tool --password ⟦swordfish⟧ --verbose",
+        "⟦+44 7700 900123⟧: see you",
+        "Jane,⟦415-555-0132⟧,42",
+        "⟦06.12.34.56.78⟧",
+        "⟦138 0013 8000⟧",
+        "my number is ⟦4152550132⟧",
+        'password: str = "⟦Tr0ub4dor3⟧"',
+        "define('DB_PASSWORD', '⟦Tr0ub4dor3⟧');",
+        'conn.setPassword("⟦Tr0ub4dor3⟧");',
+        "<password>⟦Tr0ub4dor3⟧</password>",
+        "API_KEY_STAGING=⟦9f86d081884c7d659a2feaa0c55ad015⟧",
+        "PASSWORD2=⟦Tr0ub4dor3⟧",
+        'dbPass = "⟦Tr0ub4dor3⟧"',
+        'const stripeKey = "⟦9f86d081884c7d659a2feaa0c55ad015⟧";',
+        "Cookie: session=⟦9f86d081884c7d659a2feaa0c55ad015⟧",
+        "root:⟦Tr0ub4dor3⟧@tcp(db:3306)/app",
+        "redis-cli -a ⟦Tr0ub4dor3⟧",
+        "Password for admin: ⟦Tr0ub4dor3⟧",
+        "password=⟦hunter(2)⟧",
+        "password=⟦Pa;ss=word1⟧",
+        "App password: ⟦abcd efgh ijkl mnop⟧",
+        'password = "⟦it\'s a secret 99⟧"',
+        "the wifi password is ⟦sunflower⟧",
+        "IP ⟦203.0.113.42⟧.443 > ⟦198.51.100.7⟧.51234:",
+        "GET /api/hosts/⟦203.0.113.42⟧",
+        "email=⟦jane%40example.com⟧",
     ],
 )
 def test_an_item_is_found_and_the_rest_of_its_line_is_not(marked):
@@ -94,6 +120,18 @@ def test_an_item_is_found_and_the_rest_of_its_line_is_not(marked):
         "PWD=/home/user",
         "© 2026 example.com",
         "<<<<<<< HEAD",
+        "def login(user, password: str, token: Optional[str] = None):",
+        "self.password = password",
+        "token = tokens[0]",
+        'sort_key = "created_at"',
+        "getUserByIdAndOrgIdV2Async",
+        "Password: must be at least 8 characters",
+        "Boarding pass: Gate 12",
+        "Day pass: $15.00",
+        "1200 1350 1500 1650",
+        "x = 0.4111111111111111",
+        "bind 127.0.0.1 mask 255.255.255.0",
+        "TOKEN_URL=https://example.org/oauth",
     ],
 )
 def test_a_lookalike_is_left(text):
@@ -121,6 +159,11 @@ def test_no_misread_lost_or_doubled_digit_lets_a_card_through(number):
         ("Falcon", "⟦falcon⟧_notes Project⟦Falcon⟧"),
         (r"PRJ-\d+", "see ⟦PRJ-4711⟧ and PRJ-x"),
         (r"\d+", "room ⟦12⟧ d"),
+        ("Sertra*", "⟦Sertraline⟧ 50"),
+        ("Smith", "j⟦smith⟧@example.org"),
+        ("Jane Doe", "⟦Doe, Jane⟧ and ⟦Jane Doe⟧"),
+        ("Project X", "projects and ⟦project x⟧"),
+        ("Müller|Zoë", "⟦Zoe⟧ and ⟦MÜLLER⟧"),
         ("cat|dog", "a ⟦dog⟧ and a ⟦cat⟧"),
         ("Smith (Jr", "Mr ⟦Smith (Jr⟧)"),
         ("王小明", "你好⟦王小明⟧先生"),
@@ -128,13 +171,15 @@ def test_no_misread_lost_or_doubled_digit_lets_a_card_through(number):
 )
 def test_a_pattern_matches_as_words_and_as_an_expression(pattern, marked):
     text = re.sub("[⟦⟧]", "", marked)
-    assert covered(text, Matcher.of([pattern]).spans(text)) == marked
+    assert covered(text, Matcher.of([pattern], alphabet()).spans(text)) == marked
 
 
 def test_messages_about_patterns_give_only_their_number():
-    assert Matcher.of(["fine", "(Orchid"]).warnings == (
+    assert Matcher.of(["fine", "(Orchid"], alphabet()).warnings == (
         "pattern 2 is no regular expression; it is taken as words",
     )
-    assert "Orchid" not in repr(Matcher.of(["Orchid"]))
+    assert "Orchid" not in repr(Matcher.of(["Orchid"], alphabet()))
+    with pytest.raises(UnseeError, match="pattern 1 has letters that the reader does not know"):
+        Matcher.of(["Иван"], alphabet())
     with pytest.raises(UnseeError, match="pattern 1 has no letter"):
-        Matcher.of([" "])
+        Matcher.of([" "], alphabet())

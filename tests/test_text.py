@@ -42,6 +42,8 @@ def test_items_are_covered_at_any_turn(degrees):
         "The refund goes to ⟦DE89 3704 0044⟧\n⟦0532 0130 00⟧ this week",
         "Meridian\n⟦4539⟧\n⟦1488⟧\n⟦0343⟧\n⟦6467⟧",
         "Example Bank\n⟦4539 1488 0343 6467⟧\nVALID THRU ⟦09/29⟧   CVV ⟦731⟧\n⟦ANNA BERG⟧",
+        "Example Bank\n⟦4539 1488 0343 6467⟧\n⟦ANNA BANKS⟧",
+        "Password\n⟦Wint3r!2024⟧\n⟦Summ3r!2025⟧\n⟦Autumn#77⟧",
         "Security code\n⟦731⟧\nRoom\n\n\n412",
     ],
 )

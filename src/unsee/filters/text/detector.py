@@ -139,15 +139,13 @@ def _clusters(group: list[Box], border: float) -> Iterator[Array]:
     yield from (corners[whose == label].reshape(-1, 2) for label in np.unique(whose))
 
 
-def detect(rgb: Array) -> Detection:
-    height, width = rgb.shape[:2]
-    shorter, frame = min(height, width), np.array([(0, 0), (width, height)])
+def detect(rgb: Array, whole: tuple[int, int]) -> Detection:
+    """`whole` is the size of the picture that this is, or is part of."""
+    shorter, frame = min(rgb.shape[:2]), np.array([(0, 0), rgb.shape[1::-1]])
     if shorter < 6:
         return Detection([], [])
-    scale = min(
-        max(min(_LEAST_SIDE / shorter, 1600 / max(height, width), 2), 1), _MOST_SIDE / shorter
-    )
-    scale = 1 if 1 < scale < 1.15 else scale
+    enlarging = max(min(_LEAST_SIDE / min(whole), 1600 / max(whole), 2), 1)
+    scale = min(1 if enlarging < 1.15 else enlarging, _MOST_SIDE / min(whole))
     lines = _searched(rgb, frame, 0, scale, 16 * (shorter < 200))
     seen, coarser = list(lines), scale
     while (coarser := coarser / 3) * shorter > 60:
@@ -165,10 +163,10 @@ def detect(rgb: Array) -> Detection:
     return Detection(lines, [box for box in seen if box not in kept])
 
 
-def enlarged(rgb: Array) -> list[Box]:
+def enlarged(rgb: Array, whole: tuple[int, int]) -> list[Box]:
     """What one more search of a modest picture adds: distant signs, mostly too faint to read."""
     height, width = rgb.shape[:2]
-    if min(height, width) < _LEAST_SIDE / 1.3 or height * width > _MODEST:
+    if min(whole) < _LEAST_SIDE / 1.3 or math.prod(whole) > _MODEST:
         return []
     return _searched(rgb, np.array([(0, 0), (width, height)]), 0, 1.5, 0)
 

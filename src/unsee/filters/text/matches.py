@@ -13,9 +13,10 @@ from unsee.filters.text.layout import Row
 
 _MOST_PATTERNS, _LONGEST = 10_000, 1_000
 _PATIENCE = 2.0  # seconds for one regular expression on one row
-_ANYWHERE, _FORGIVING = 6, 7  # letters from which words match inside others, and with one slip
+_ANYWHERE, _FORGIVING = 5, 7  # letters from which words match inside others, and with one slip
 _LOOKALIKES = str.maketrans("01l|58", "oiiisb")
-_SYNTAX = regex.compile(r"[\\^$*+?{}\[\]|()]")
+_SYNTAX = regex.compile(r"[\\^$*+?{}\[\]|()]|\w\.\w")
+_UNREADABLE = regex.compile(r"[\p{Cyrillic}\p{Greek}]{2}")  # it knows only a few, as symbols
 _LETTER = r"[\p{Latin}\p{Greek}\p{Cyrillic}]"
 
 
@@ -30,6 +31,12 @@ def _folded(text: str) -> tuple[str, list[int]]:
     return "".join(plain for plain, _ in kept), [place for _, place in kept]
 
 
+def _unaccented(text: str) -> str:
+    """Of the same length."""
+    bases = (unicodedata.normalize("NFD", c)[0] if regex.match(_LETTER, c) else c for c in text)
+    return regex.sub(r"\s", " ", "".join(bases))
+
+
 def _is_inside_word(text: str, place: int) -> bool:
     pair = text[max(place - 1, 0) : place + 1]
     is_camel = pair[:1].islower() and pair[1:].isupper()
@@ -39,6 +46,8 @@ def _is_inside_word(text: str, place: int) -> bool:
 @dataclass(frozen=True, repr=False)
 class _Pattern:
     words: str
+    swapped: str
+    """A name as lists give it, with the last first."""
     nearly: "regex.Pattern[str] | None"
     expression: "regex.Pattern[str] | None"
 
@@ -55,6 +64,10 @@ class _Pattern:
             ):
                 yield start, end
             first = folded.find(self.words, first + 1)
+        if self.swapped and (first := folded.find(self.swapped)) >= 0:
+            start, end = places[first], places[first + len(self.swapped) - 1] + 1
+            if not (_is_inside_word(text, start) or _is_inside_word(text, end)):
+                yield start, end
         half = len(self.words) // 2  # one slip leaves one half as it is
         if self.nearly and (self.words[:half] in folded or self.words[half:] in folded):
             for found in self.nearly.finditer(folded, overlapped=True):
@@ -63,13 +76,14 @@ class _Pattern:
                 if not (is_loose or _is_inside_word(text, start) or _is_inside_word(text, end)):
                     yield start, end
         if self.expression:
-            for found in self.expression.finditer(regex.sub(r"\s", " ", text), timeout=_PATIENCE):
+            for found in self.expression.finditer(_unaccented(text), timeout=_PATIENCE):
                 start, end = found.span()
                 is_letter = end - start < 3 and _is_inside_word(text, start) | _is_inside_word(
                     text, end
                 )
-                if found[0].strip() and not is_letter:
-                    yield start, end
+                if found[0].strip() and not is_letter:  # the rest of its word may be misread
+                    rest = regex.match(r"(?:(?<=[A-Za-z0-9])[A-Za-z0-9]+)?", text, pos=end)
+                    yield start, rest.end() if rest else end
 
 
 @dataclass(frozen=True)
@@ -78,9 +92,9 @@ class Matcher:
     warnings: tuple[str, ...]
 
     @classmethod
-    def of(cls, given: Iterable[str]) -> "Matcher":
+    def of(cls, given: Iterable[str], alphabet: Iterable[str]) -> "Matcher":
         """Each is taken as plain words and, if it has the signs of one, as a regular expression."""
-        patterns, warnings = [], []
+        patterns, warnings, readable = [], [], set(_folded("".join(alphabet))[0])
         for number, text in enumerate(given, 1):
             if number > _MOST_PATTERNS:
                 raise UnseeError(f"there are more patterns than the limit of {_MOST_PATTERNS:,}")
@@ -90,9 +104,9 @@ class Matcher:
                 )
             words, expression = _folded(text)[0], None
             if _SYNTAX.search(text):
-                with suppress(regex.error, OverflowError, RecursionError):
+                with suppress(regex.error, ValueError, OverflowError, RecursionError):
                     if not regex.search(r"\{\d{4}", text):  # a long repeat takes minutes to compile
-                        expression = regex.compile(text.strip(), regex.IGNORECASE)
+                        expression = regex.compile(_unaccented(text.strip()), regex.IGNORECASE)
                 if expression is None:
                     warnings.append(
                         f"pattern {number} is no regular expression; it is taken as words"
@@ -101,8 +115,19 @@ class Matcher:
                     words = words * (len(words) >= _ANYWHERE)  # \d+ is not the word "d"
             if not words and expression is None:
                 raise UnseeError(f"pattern {number} has no letter or digit to look for")
-            nearly = f"(?:{regex.escape(words)}){{e<=1}}" * (len(words) >= _FORGIVING)
-            patterns.append(_Pattern(words, regex.compile(nearly) if nearly else None, expression))
+            if not readable.issuperset(words) or _UNREADABLE.search(text):
+                raise UnseeError(
+                    f"pattern {number} has letters that the reader does not know; it reads Latin,"
+                    " Chinese and Japanese writing, and the kind text covers any script"
+                )
+            parts = text.split()
+            is_forgiving = len(words) >= _FORGIVING and min(map(len, parts)) > 2
+            nearly = regex.compile(f"(?:{regex.escape(words)}){{e<=1}}") if is_forgiving else None
+            patterns.append(
+                _Pattern(
+                    words, _folded("".join(parts[::-1]))[0] * (len(parts) == 2), nearly, expression
+                )
+            )
         return cls(tuple(patterns), tuple(warnings))
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:

@@ -12,12 +12,12 @@ _ABOVE, _BESIDE = 0.2, 0.3  # margins round all writing, in heights of its line
 
 
 class Page:
-    def __init__(self, rgb: Array) -> None:
-        self.rgb = rgb
+    def __init__(self, rgb: Array, whole: tuple[int, int]) -> None:
+        self.rgb, self._whole = rgb, whole
 
     @cached_property
     def detection(self) -> detector.Detection:
-        return detector.detect(self.rgb)
+        return detector.detect(self.rgb, self._whole)
 
     @cached_property
     def rows(self) -> list[layout.Row]:
@@ -28,7 +28,11 @@ class Page:
         """A bar for each line, whether or not it can be read."""
         least = np.interp(threshold or 0.5, (0, 0.5, 1), (0, 0.35, 1))
         bars = []
-        for box in (*self.detection.lines, *self.detection.others, *detector.enlarged(self.rgb)):
+        for box in (
+            *self.detection.lines,
+            *self.detection.others,
+            *detector.enlarged(self.rgb, self._whole),
+        ):
             if box.score > least:
                 along = box.length / 2 + _BESIDE * box.height
                 down = box.height / 2 + _ABOVE * box.height + 1

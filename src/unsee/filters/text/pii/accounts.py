@@ -60,6 +60,8 @@ def _certainty(groups: list[str], joints: list[str], is_labelled: bool, is_other
             return spans.CHECKED if is_whole else spans.SHAPED
     if is_other:
         return 0
+    if not is_labelled and all(group.endswith("0") for group in groups) and len(groups) > 3:
+        return 0  # round figures in a table
     if has_shape and (is_labelled or len(number) != 16 or _is_one_off(number)):
         return spans.SHAPED
     if is_labelled and len(odd) <= 1 and not {"/", ".", ",", ":"} & set(odd):
@@ -89,6 +91,8 @@ def _readings(text: str, numeric: str, groups: list[re.Match[str]]) -> Iterator[
             certainty = _certainty(own, joints, *labels)
             before, after = numeric[max(start - 2, 0) : start], numeric[end : end + 2]
             is_inside = re.search(r"[A-Za-z]$|\d\.", before) or re.match(r"[A-Za-z]|\.\d", after)
+            if first == last and re.fullmatch(r"\d\.", before):  # the tail of a fraction
+                continue
             is_in_hash = is_inside and any(joint.strip() for joint in joints)
             if certainty >= (spans.CHECKED if is_in_hash else spans.LABELLED if is_inside else 1):
                 yield Span(start, end, spans.CARD, certainty)

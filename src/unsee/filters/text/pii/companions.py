@@ -21,10 +21,11 @@ _CODE = re.compile(r"(?<![\w/.,:$€£#-])\d{3,4}(?![\w/%-]|[.,:]\d)")
 _DATE = re.compile(r"(?<![\d/.-])(?:[01]?\d ?/ ?|[01]\d[-.|17])(?:20)?\d\d(?![\d/]|[.-]\d)")
 _NAME = re.compile(r"(?:[^\W\d_](?:[^\W_]|['.-])*)(?:[ \u2009/]{1,2}[^\W_](?:[^\W_]|['.-])*){0,4}")
 _PRINTED = re.compile(
-    r"(?i)bank|\b(?:visa|master\w*|maestro|amex|american|express|discover|diners|union\w*|debit"
-    r"|credit|prepaid|\w*card\w*|va[l1][il1]?[do]\w*|th[ra]u|from|end|exp(?:iry|ires|iration)?|month|year|member"
-    r"|since|platinum|gold|classic|premium|business|signature|authori[sz]ed|world|rewards|name"
-    r"|number|date|code|cv[vc]|security|pay\w*|billing|address|total|order|save|submit|cancel)\b"
+    r"(?i)\b(?:\w*bank|visa|master\s?card|maestro|amex|american|express|discover|diners|unionpay"
+    r"|debit|credit|prepaid|cards?|card\s?holder|va[l1][il1]?[do](?:thru|from)?|th[ra]u|from|end"
+    r"|exp(?:iry|ires|iration)?|month|year|member|since|platinum|premium|business|signature"
+    r"|authori[sz]ed|rewards|name|number|date|code|cv[vc]|security|pay|payment|billing|address"
+    r"|total|order|save|submit|cancel)\b"
 )
 
 
@@ -40,6 +41,8 @@ def labelled(text: str) -> Iterator[Span]:
     for found in _DATE.finditer(spans.numeric(text)):
         if spans.follows(_EXPIRY_LABEL, text, found.start()):
             yield Span(*found.span(), spans.EXPIRY)
+    for found in re.finditer(r"(?i)exp\w*\W*(?:month|year)\W*(\d{1,4})\b", text):
+        yield Span(*found.span(1), spans.EXPIRY)
     for label in _HOLDER_LABEL.finditer(text):
         if (name := _NAME.match(text, label.end())) and (
             end := _before_print(name)

@@ -20,7 +20,7 @@ _EMAIL = re.compile(
     re.VERBOSE,
 )
 _WITHOUT_AT = re.compile(
-    r"[\w.+-]{3,64}(?:gmail|outlook|hotmail|yahoo|icloud)\.com\b"
+    r"[\w.+-]{1,64}%40[\w-]+(?:\.[\w-]+)+|[\w.+-]{3,64}(?:gmail|outlook|hotmail|yahoo|icloud)\.com\b"
     r"|[\w.+-]{1,64} ?[\[(]at[\])] ?[\w-]+(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]+)+",
     re.IGNORECASE,
 )
@@ -29,23 +29,34 @@ _PICTURES = (".png", ".jpg", ".svg", ".webp", ".service")
 _PHONE = re.compile(r"(?<![0-9])(?:\(?\+ ?)?\(?[0-9]+(?:(?: ?[-./()] ?| {1,2}|\)[-.])\(?[0-9]+)*")
 _PHONE_LABEL = (
     r"t[eé][l1]|t[eé]l[eé](?:ph|f)ono?e?|ph|phone|cell|cellphone|mob|mobile?|m[oó]vil|handy|fax|call"
-    r"|text|sms|whats ?app|hotline|helpline|h/?p|contact|dial|reservations?|电话|手机"
+    r"|text|sms|whats ?app|hotline|helpline|h/?p|contact|dial|reservations?|my number|电话|手机"
 )
 _NORTH_AMERICAN = re.compile(
     r"(?:1[ .-]?)?(?:\(\d{3}\)[ -]?\d{3}[ .-]?|\d{3} ?[.-] ?\d{3} ?[.-] ?)\d{4}"
 )
 _DATE = re.compile(
-    r"(?<!\d)(?:\d\d?([-./])\d\d?\1(?:19|20)?\d\d|20\d\d([-./])\d\d\2\d\d)(?![-./]?\d)"
+    r"(?<!\d)(?<!\d[-./])(?:\d\d?([-./])\d\d?\1(?:19|20)?\d\d|20\d\d([-./])\d\d\2\d\d)(?![-./]?\d)"
 )
+_ELSEWHERE = re.compile(
+    r"\(\d{2,5}\) ?\d{3,5}[ -]?\d{3,4}|[78] ?\(\d{3}\) ?\d{3}[ -]\d\d[ -]\d\d"
+    r"|1[3-9]\d[ -]\d{4}[ -]\d{4}|[6-9]\d{4} \d{5}"
+)
+"""With an area code in brackets, and as Russia, China and India write mobile numbers."""
 _HOMES = "GB DE FR NL CH BE AT IT IE SE AU NZ IN JP KR CN MY ID PH ZA NG TR IL".split()
 
-_IPV4 = re.compile(r"(?:(?<![\d.])|(?<=[A-Za-z_][09]))\d{1,3}(?: ?[.,] ?\d{1,3}){3}(?!\d|\.\d)")
+_IPV4 = re.compile(
+    r"(?:(?<![\d.])|(?<=[A-Za-z_][09]))\d{1,3}(?: ?[.,] ?\d{1,3}){3}"
+    r"(?=\.\d{1,5}(?::| >)|(?!\d|\.\d))"
+)
+_BEFORE_A_VERSION = (
+    r"(?:(?i:\bv|version\W*|\bver\W*|section )|(?<!addr)(?<!src)(?<!dst)==|[A-Z][a-z]+/)\Z"
+)
 _IPV6 = re.compile(r"(?<![0-9:])[0-9a-fOIl\u2009]{0,5}(?::[0-9a-fOIl\u2009]{0,9}){2,8}(?!\w)", re.I)
 
 
 def emails(text: str) -> Iterator[Span]:
     for found in _EMAIL.finditer(text) if re.search("[@©®ß]", text) else ():
-        is_path = re.match(r":[\w~/-]*[/$~]", text[found.end() :])  # git@host:team/repo, a prompt
+        is_path = re.match(r":[a-z~/-]*[/$~]", text[found.end() :])  # git@host:team/repo, a prompt
         is_loose = " " in (found["spaced"], found["after"]) or "@" not in found[0]
         has_ending = re.search(r"(?i)\.\s?(com|org|net|edu|gov|[a-z]{2})$", found["host"])
         is_notice = "@" not in found[0] and (found["spaced"] or found["after"])
@@ -87,7 +98,7 @@ def _phone_certainty(written: str, is_labelled: bool) -> int:
         return 0
     if [len(group) for group in groups] == [3, 3, 4]:
         return 2 * _is_valid(number, ["US"])
-    if re.fullmatch(r"\(\d{2,5}\) ?\d{3,5}[ -]?\d{3,4}", written):
+    if _ELSEWHERE.fullmatch(written):
         return 2
     if number[0] == "0" and len(number) >= 9 and min(map(len, groups)) >= 2:
         if len(groups) == 1:
@@ -116,7 +127,7 @@ def phones(text: str) -> Iterator[Span]:
             choices = [
                 (_phone_certainty(numeric[start:end], is_labelled), end)
                 for end in ends
-                if start < end < start + 26 and not re.match(r"[:%]|,\d\d\b", numeric[end:])
+                if start < end < start + 26 and not re.match(r":\d|%", numeric[end:])
             ]
             certainty, end = max(choices, default=(0, 0))
             if certainty and (is_labelled or len(re.findall("[A-Za-z]", text[start:end])) < 2):
@@ -127,13 +138,12 @@ def phones(text: str) -> Iterator[Span]:
 
 def ip_addresses(text: str) -> Iterator[Span]:
     for found in _IPV4.finditer(spans.numeric(text)):
-        is_version = re.search(
-            r"(?i)(?:\bv|version\W*|\bver\W*|==|[a-z]/)\Z", text[: found.start()]
-        )
+        is_version = re.search(_BEFORE_A_VERSION, text[: found.start()])
+        is_nobodys = re.match(r"127\.0\.0\.1$|0\.0\.0\.0|255\.255\.", found[0])
         is_clean = found[0].count(".") >= 2 and found[0].count(" ") <= 1
         too_large = sum(int(part) > 255 for part in re.findall(r"\d+", found[0]))
         is_amount = re.fullmatch(r"\d+\.\d\d,.*|\d+\.\d{3}\.\d{3},\d\d", found[0])
-        if is_clean and too_large <= 1 and not is_version and not is_amount:
+        if is_clean and too_large <= 1 and not (is_version or is_nobodys or is_amount):
             yield Span(*found.span(), spans.IP)
     for found in _IPV6.finditer(text):
         address = re.sub(r"\s", "", found[0]).translate(str.maketrans("OoIilL", "001111"))

@@ -9,7 +9,16 @@ import numpy as np
 
 from unsee.arrays import Array
 from unsee.filters.text.layout import Row, Text
-from unsee.filters.text.pii import accounts, companions, contacts, credentials, identity, spans
+from unsee.filters.text.pii import (
+    accounts,
+    assignments,
+    companions,
+    contacts,
+    credentials,
+    identity,
+    keys,
+    spans,
+)
 from unsee.filters.text.pii.spans import Span
 
 _Recogniser = Callable[[str], Iterable[Span]]
@@ -21,6 +30,8 @@ _RECOGNISERS: tuple[_Recogniser, ...] = (
     accounts.ibans,
     accounts.cards,
     credentials.credentials,
+    assignments.assigned,
+    keys.keys,
     contacts.emails,
     contacts.ip_addresses,
     identity.social_security_numbers,
@@ -43,17 +54,35 @@ def in_text(text: str) -> list[Span]:
     return [s for s in found if s.label != spans.EMAIL or not any(map(s.overlaps, passwords))]
 
 
+def _under(label: str, row: Row, recognise: _Recogniser) -> list[Span]:
+    shift = len(label) + 1
+    found = recognise(label + spans.APART + row.text.string) if shift <= _LONGEST_LABEL else ()
+    return [replace(s, start=s.start - shift, end=s.end - shift) for s in found if s.start >= shift]
+
+
+def _heading(row: Row) -> str:
+    return row.text.string.rstrip(":=|> ")  # a colon above is as likely to end a prompt
+
+
 def _with_labels(row: Row, recognise: _Recogniser) -> list[Span]:
     found = [span for reading in sorted(row.text.readings) for span in recognise(reading)]
-    for label in (row.before, row.above):
-        if label and len(words := label.text.string) <= _LONGEST_LABEL:
-            if label is row.above:  # a colon above is as likely to end a prompt
-                words = words.rstrip(":= ")
-            shift = len(words) + 1
-            for span in recognise(words + spans.APART + row.text.string):
-                if span.start >= shift:
-                    found.append(replace(span, start=span.start - shift, end=span.end - shift))
-    return found
+    if row.before:
+        found += _under(row.before.text.string.rstrip(":= ") + ":", row, recognise)
+    return found + (_under(_heading(row.above), row, recognise) if row.above else [])
+
+
+def _down_columns(rows: list[Row]) -> Iterator[tuple[Row, Span]]:
+    """A table's heading holds for as long as the cells under it are items by it."""
+    below: dict[Row | None, list[Row]] = {}
+    for row in rows:
+        below.setdefault(row.above, []).append(row)
+    for head in rows:
+        cells, seen = list(below.get(head, ())), {head}
+        while cells and not spans.digits(head.text.string):
+            if (cell := cells.pop()) not in seen and (own := _under(_heading(head), cell, in_text)):
+                seen.add(cell)
+                yield from ((cell, span) for span in own)
+                cells += below.get(cell, ())
 
 
 def _is_piece(word: str) -> bool:
@@ -123,7 +152,7 @@ def _wrapped(run: list[Row], found: _Found) -> Iterator[tuple[Row, Span]]:
 def _private_keys(rows: list[Row]) -> Iterator[tuple[Row, Span]]:
     """Every row between a key's borders, or from one border for as long as rows look like a key."""
     for border in rows:
-        if not (found := credentials.KEY_BORDER.search(border.text.string)):
+        if not (found := keys.KEY_BORDER.search(border.text.string)):
             continue
         row, seen = border, {border}
         while True:
@@ -132,7 +161,7 @@ def _private_keys(rows: list[Row]) -> Iterator[tuple[Row, Span]]:
                 break
             seen.add(row := nexts[0])
             text = row.text.string
-            if credentials.KEY_BORDER.search(text) or text.count(" ") > 2 + len(text) / 16:
+            if keys.KEY_BORDER.search(text) or text.count(" ") > 2 + len(text) / 16:
                 break
             yield row, Span(0, len(text), spans.CREDENTIAL)
 
@@ -187,7 +216,7 @@ def find(rows: list[Row]) -> list[tuple[str, Array]]:
     """The label and the bar of each item, or of each row of one."""
     found = {row: _with_labels(row, in_text) for row in rows}
     more = [piece for row in rows for run in row.wraps() for piece in _wrapped(run, found)]
-    for row, span in (*more, *_private_keys(rows), *_passport_rows(found)):
+    for row, span in (*more, *_down_columns(rows), *_private_keys(rows), *_passport_rows(found)):
         found[row].append(span)
     for row, span in list(_beside_cards(found)):
         found[row].append(span)
