@@ -88,14 +88,25 @@ def _fill_parts(canvas: Canvas, wanted: Array, covered: Array, fill: Fill) -> No
         np.copyto(pixels[window], fill.paint(patch, holes, box), where=is_own[..., None])
 
 
-def cover(canvas: Canvas, layers: Sequence[Layer]) -> None:
-    """Fill the regions in place, each connected part on its own. No fill sees any layer's."""
+def _in_blocks(wanted: Array, block: int) -> Array:
+    if block == 1:
+        return wanted
+    firsts = cv2.dilate(wanted, np.ones((block, block), np.uint8), anchor=(0, 0))[::block, ::block]
+    return firsts.repeat(block, axis=0).repeat(block, axis=1)
+
+
+def cover(canvas: Canvas, layers: Sequence[Layer], block: int = 1) -> Array:
+    """Fill the regions in place, each connected part on its own. No fill sees any layer's.
+
+    They grow to whole squares of `block` pixels, which share a colour in video. Give their mask.
+    """
     canvas.clear_invisible()
     width, height = canvas.size
-    masks = [(mask(regions, height, width), fill) for regions, fill in layers if regions]
+    masks = [(_in_blocks(mask(own, height, width), block), fill) for own, fill in layers if own]
     if not masks:
-        return
-    covered = reduce(np.bitwise_or, (wanted for wanted, _ in masks))
+        return np.zeros((height, width), np.uint8)
+    covered: Array = reduce(np.bitwise_or, (wanted for wanted, _ in masks))
     for wanted, fill in masks:
         _fill_parts(canvas, wanted, covered, fill)
     canvas.clear_invisible()
+    return covered

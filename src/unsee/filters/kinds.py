@@ -31,12 +31,13 @@ Found = Iterable[tuple[str, Array]]
 class Sight:
     """The views of one frame, and what is read in them, made once for all kinds."""
 
-    def __init__(self, canvas: Canvas) -> None:
-        self.canvas = canvas
+    def __init__(self, canvas: Canvas, whole: tuple[int, int] | None = None) -> None:
+        """`whole` is the size of the frame that the canvas is part of, which sets the scales."""
+        self.canvas, self.whole = canvas, whole or canvas.size
 
     @cached_property
     def pages(self) -> list[Page]:
-        return [Page(view) for view in self.canvas.colour_views()]
+        return [Page(view, self.whole) for view in self.canvas.colour_views()]
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,18 @@ class Kind:
 
 
 def _codes(sight: Sight, threshold: float | None) -> Found:
-    found = [outline for view in sight.canvas.views() for outline in codes.find(view, threshold)]
+    found = [
+        outline
+        for view in sight.canvas.views()
+        for outline in codes.find(view, threshold, sight.whole)
+    ]
     return [("code", outline) for outline in plan.with_margins(found)]
 
 
 def _faces(sight: Sight, threshold: float | None) -> Found:
-    found = [points for page in sight.pages for points in faces.find(page.rgb, threshold)]
+    found = [
+        points for page in sight.pages for points in faces.find(page.rgb, threshold, sight.whole)
+    ]
     return [("face", outline) for outline in plan.without_repeats(found)]
 
 
@@ -128,9 +135,8 @@ def matcher(patterns: str | Iterable[str]) -> "Matcher":
     extras.check("text", "matching words")
     from unsee.filters.text.matches import Matcher
 
-    made = Matcher.of([patterns] if isinstance(patterns, str) else patterns)
     _prepare_reader()
-    return made
+    return Matcher.of([patterns] if isinstance(patterns, str) else patterns, models.alphabet())
 
 
 def matches(sight: Sight, matcher: "Matcher") -> Found:

@@ -1,7 +1,7 @@
 """Find, plan and fill regions, and then redraw with any whole-picture filters."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from pathlib import Path
@@ -54,11 +54,14 @@ def _check(frames: Sequence[Canvas], regions: Sequence[Region]) -> None:
         if region.frame >= len(frames):
             last = len(frames) - 1
             raise UnseeError(f"region {number} is in frame {region.frame}; the last is {last}")
-        width, height = size = frames[region.frame].size
-        points = corners(region)
-        has_corner_inside = ((points >= 0) & (points < size)).all(axis=1).any()
-        if not has_corner_inside and not mask([region], height, width).any():
-            raise UnseeError(f"region {number} lies outside the {width}×{height} picture")
+        check_inside(region, frames[region.frame].size, f"region {number}")
+
+
+def check_inside(region: Region, size: tuple[int, int], name: str) -> None:
+    (width, height), points = size, corners(region)
+    has_corner_inside = ((points >= 0) & (points < size)).all(axis=1).any()
+    if not has_corner_inside and not mask([region], height, width).any():
+        raise UnseeError(f"{name} lies outside the {width}×{height} picture")
 
 
 @dataclass(frozen=True)
@@ -158,9 +161,10 @@ class Redactor:
                 f"{filter.name} redraws whole pictures, so it cannot scan for anything"
             )
 
-    def cover(self, frames: Sequence[Canvas], regions: Sequence[Region]) -> tuple[Region, ...]:
-        """Fill the regions in place, with any decoys. Give all that were filled."""
-        _check(frames, regions)
+    def layers(
+        self, regions: Sequence[Region], disguised: Callable[[Taught, list[Region]], list[Region]]
+    ) -> tuple[Sequence[fills.Layer], tuple[Region, ...]]:
+        """The regions and their decoys, by their fills, and then all together."""
         labels = [filter.label for filter in self.taught]
         if hiding := [filter.label for filter in self.taught if filter.law]:
             # A region that was drawn by hand must not stand out from the decoys.
@@ -175,11 +179,17 @@ class Redactor:
         for filter in self.taught:
             own = [region for region in regions if region.kind == filter.label]
             if filter.law:
-                own = filter.disguised(frames, own, keys.checked(self.key))
+                own = disguised(filter, own)
             layers.insert(-1, (own, filter.fill))  # bars come last, so that they stay whole
             filled += own
-        if self.fill:
-            layers = [(filled, self.fill)]
+        return [(filled, self.fill)] if self.fill else layers, tuple(filled)
+
+    def cover(self, frames: Sequence[Canvas], regions: Sequence[Region]) -> tuple[Region, ...]:
+        """Fill the regions in place, with any decoys. Give all that were filled."""
+        _check(frames, regions)
+        layers, filled = self.layers(
+            regions, lambda filter, own: filter.disguised(frames, own, keys.checked(self.key))
+        )
         for index, canvas in enumerate(frames):
             fills.cover(canvas, [([r for r in own if r.frame == index], f) for own, f in layers])
-        return tuple(filled)
+        return filled

@@ -66,11 +66,11 @@ def by_networks(pyramid: Pyramid, threshold: float) -> list[Array]:
     return found
 
 
-def find(grey: Array, threshold: float | None) -> list[Array]:
-    """Convex outlines of the codes in an H×W uint8 picture. They may overlap."""
+def find(grey: Array, threshold: float | None, whole: tuple[int, int] | None = None) -> list[Array]:
+    """Convex outlines of the codes in an H×W uint8 picture, or in part of one. They may overlap."""
     if min(grey.shape) < _SMALLEST:
         return []
-    pyramid = Pyramid(grey)
+    pyramid = Pyramid(grey, whole)
     found = by_networks(pyramid, DEFAULT_THRESHOLD if threshold is None else threshold)
     for _ in range(3):
         missed = still_readable(pyramid, found)

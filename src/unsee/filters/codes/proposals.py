@@ -40,9 +40,9 @@ def _marks(network: Network, grey: Array) -> Array:
 def _levels(pyramid: Pyramid) -> Iterator[tuple[Array, float]]:
     """Each size to search, and how many of the picture's pixels one of its own spans."""
     full = pyramid.level(0)
-    if full.size < _DOUBLE_BELOW:
+    if pyramid.area < _DOUBLE_BELOW:
         yield cv2.resize(full, None, fx=2, fy=2, interpolation=cv2.INTER_LINEAR), 0.5
-    index = int(full.size > _HALVE_ABOVE)
+    index = int(pyramid.area > _HALVE_ABOVE)
     while True:
         level = pyramid.level(index)
         yield level, 2**index

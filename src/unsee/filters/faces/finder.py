@@ -36,8 +36,8 @@ class _Face:
     turns: int
 
 
-def _thorough(shape: tuple[int, ...], turns: int) -> Iterator[_View]:
-    scale = 2.0 if shape[0] * shape[1] < _DOUBLE_BELOW else 1
+def _thorough(shape: tuple[int, ...], area: int, turns: int) -> Iterator[_View]:
+    scale = 2.0 if area < _DOUBLE_BELOW else 1
     yield _View(scale, turns)
     yield _View(0.7 * scale, turns, is_mirrored=True)
     while (scale := scale / 4) * max(shape) > 160:
@@ -45,8 +45,8 @@ def _thorough(shape: tuple[int, ...], turns: int) -> Iterator[_View]:
     yield _View(96 / max(shape), turns, border=32)  # for a face that fills the frame
 
 
-def _glances(shape: tuple[int, ...], turns: int) -> Iterator[_View]:
-    scale = min(max(0.35, 320 / max(shape)), 1)
+def _glances(shape: tuple[int, ...], longest: int, turns: int) -> Iterator[_View]:
+    scale = min(max(0.35, 320 / longest), 1)
     yield _View(scale, turns)
     while (scale := scale / 3.5) * max(shape) > 80:
         yield _View(scale, turns)
@@ -118,27 +118,27 @@ def _outline(face: _Face, size: Array) -> Array:
     return np.array(points, np.float32)
 
 
-def find(rgb: Array, threshold: float | None) -> list[Array]:
-    """Points round each face in an H×W×3 uint8 picture, margins included."""
-    shape, halvings, upright = rgb.shape[:2], [rgb], {0}
+def find(rgb: Array, threshold: float | None, whole: tuple[int, int]) -> list[Array]:
+    """Points round each face in an H×W×3 uint8 picture, or in part of one. With margins."""
+    shape, area, halvings, upright = rgb.shape[:2], whole[0] * whole[1], [rgb], {0}
     if min(shape) < _SMALLEST:
         return []
 
     def answered(views: Iterator[_View]) -> list[tuple[_View, Array]]:
         return [(view, _seen(halvings, view, _FLOOR)) for view in views]
 
-    answers = answered(_thorough(shape, 0))
+    answers = answered(_thorough(shape, area, 0))
     for turns in (1, 2, 3):
-        answers += answered(_glances(shape, turns))
+        answers += answered(_glances(shape, max(whole), turns))
     faces = list(_faces(answers, {0, 1, 2, 3}))
     if faces and faces[0].turns and faces[0].score > 0.6:  # the whole picture may be on its side
         upright.add(faces[0].turns)
-        answers += answered(_thorough(shape, faces[0].turns))
+        answers += answered(_thorough(shape, area, faces[0].turns))
     faces = list(_faces(answers, upright))
     least = _IN_COMPANY if any(face.score > _SURE for face in faces) else _ALONE
 
     def is_accepted(face: _Face) -> bool:
-        share = ((face.box[2:] - face.box[:2]).prod() / (shape[0] * shape[1])) ** 0.5
+        share = ((face.box[2:] - face.box[:2]).prod() / area) ** 0.5
         bar = max(least, min(_IN_COMPANY + _PER_DOUBLING * np.log2(share / _SMALL), _SURE - 0.05))
         return bool(face.score > np.interp(threshold or 0.5, (0, 0.5, 1), (0, bar, 1)))
 

@@ -47,6 +47,10 @@ def gaps(boxes: Array) -> Array:
     return np.asarray(apart)
 
 
+def meet(first: Array, second: Array) -> bool:
+    return bool((first[:2] < second[2:]).all() and (second[:2] < first[2:]).all())
+
+
 def merged(boxes: Array) -> Array:
     """Those that touch become one."""
     kept = of()

@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 
+from unsee.arrays import Array
 from unsee.errors import UnseeError
 from unsee.filters import fills
 from unsee.filters.canvas import Canvas
@@ -45,6 +46,17 @@ class Taught:
         covered = self.finder.search.with_margin(boxes.merged(np.concatenate(found)), canvas.size)
         return boxes.as_regions(covered, self.label, frame)
 
+    def seed(self, frames: Sequence[Canvas], key: bytes) -> int:
+        signature = hmac.new(key, self._salt, "sha256")
+        for canvas in frames:
+            signature.update(repr(canvas.size).encode())
+            signature.update(canvas.rgb().data)
+        return int.from_bytes(signature.digest())
+
+    def decoy_boxes(self, size: boxes.Size, rng: Random) -> Array:
+        assert self.law is not None
+        return self.finder.search.with_margin(self.law.drawn(size, rng), size)
+
     def disguised(
         self, frames: Sequence[Canvas], regions: Sequence[Region], key: bytes
     ) -> list[Region]:
@@ -54,13 +66,10 @@ class Taught:
         secret anywhere, they lie where that is in the nearest frame.
         """
         assert self.law is not None
-        signature = hmac.new(key, self._salt, "sha256")
-        for canvas in frames:
-            signature.update(repr(canvas.size).encode())
-            signature.update(canvas.rgb().data)
         made, real = [], sorted({region.frame for region in regions})
+        seed = self.seed(frames, key)
         for index, canvas in enumerate(frames):
-            rng, size = Random(int.from_bytes(signature.digest())), canvas.size
+            rng, size = Random(seed), canvas.size
             if min(size) < boxes.LEAST_SIDE:
                 continue
             if real:
@@ -68,7 +77,7 @@ class Taught:
                 covered = boxes.around(region for region in regions if region.frame == nearest)
                 covered = boxes.scaled(covered, frames[nearest].size, size)
             else:
-                covered = self.finder.search.with_margin(self.law.drawn(size, rng), size)
+                covered = self.decoy_boxes(size, rng)
             kind = self.label if index in real else DECOY
             made += boxes.as_regions(self.law.jittered(covered, size, rng), kind, index)
         return made

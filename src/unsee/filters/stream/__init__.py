@@ -1,0 +1,1 @@
+"""Filtering frames that follow each other: search what changed, and track what was found."""

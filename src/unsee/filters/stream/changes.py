@@ -1,0 +1,124 @@
+"""Which parts of a frame show something that no search has seen.
+
+Each frame is predicted from the last, as it stood and as it moved. What neither explains is a
+debt, which moves with the picture and adds up until that place is searched.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from unsee.arrays import Array
+from unsee.filters.codes.pyramid import Pyramid
+
+CELL = 16
+_FLOW_SIDE = 400  # the longest side on which motion is measured
+_NOISE, _DUE = 4, 5.0  # levels: what a pixel may differ by, and a cell's mean debt that is searched
+_NOISE_OF_WRITING, _DUE_OF_WRITING = 22, 0.5
+_SQUARE = np.ones((3, 3), np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """From the last frame to this one."""
+
+    is_still: bool = False
+    is_cut: bool = False
+    scroll: Array | None = None
+    """The shift of most of the picture, where that was measured."""
+    flow: Array | None = None
+    """For each cell of this frame, the way that it came."""
+
+    def guesses(self, point: Array) -> list[Array]:
+        """How something at this place may have moved, the likeliest first."""
+        guesses = [] if self.scroll is None else [self.scroll]
+        if self.flow is not None:
+            x, y = np.clip(point // CELL, 0, np.subtract(self.flow.shape[1::-1], 1)).astype(int)
+            guesses.append(self.flow[y, x].astype(float))
+        return guesses
+
+
+class Changes:
+    def __init__(self, *, for_writing: bool) -> None:
+        """One changed letter matters, so writing is compared at full size and with no slack."""
+        self._for_writing = for_writing
+        self._last: Pyramid | None = None
+        self._debt: Array = np.zeros((0, 0), np.float32)
+        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._flow.setFinestScale(1)
+        self._grid = np.zeros((0, 0, 2), np.float32)
+
+    @property
+    def due(self) -> Array:
+        """For each cell, whether to search it."""
+        return self._debt > (_DUE_OF_WRITING if self._for_writing else _DUE)
+
+    def pay(self, box: Array) -> None:
+        left, top = -(-box[:2] // CELL)
+        right, bottom = -(-box[2:] // CELL)
+        self._debt[top:bottom, left:right] = 0
+
+    def _unexplained(self, now: Array, expected: Array) -> Array:
+        if self._for_writing:
+            excess = cv2.subtract(cv2.absdiff(now, expected), _NOISE_OF_WRITING)  # type: ignore[call-overload]
+        else:  # half a pixel of slack, for motion that was measured roughly
+            spread = cv2.morphologyEx(expected, cv2.MORPH_GRADIENT, _SQUARE)
+            excess = cv2.addWeighted(cv2.absdiff(now, expected), 1, spread, -0.25, -_NOISE)
+        cell = CELL if self._for_writing else CELL // 2
+        below, beside = (-side % cell for side in now.shape)
+        excess = cv2.copyMakeBorder(excess, 0, below, 0, beside, cv2.BORDER_REFLECT)
+        sums = cv2.integral(excess)[::cell, ::cell]
+        return np.asarray(np.diff(np.diff(sums, axis=0), axis=1) / cell**2, np.float32)
+
+    def _scrolled(self, last: Pyramid, now: Pyramid) -> tuple[Array, Array]:
+        """The shift of whatever moved, in whole pixels, and the last frame so shifted."""
+        before, after = last.level(0), now.level(0)
+        moved = cv2.dilate((cv2.absdiff(before, after) > _NOISE_OF_WRITING).view(np.uint8), _SQUARE)
+        parts = [cv2.Laplacian(grey, cv2.CV_32F) * moved for grey in (before, after)]
+        shift = np.rint(cv2.phaseCorrelate(*parts)[0])
+        matrix = np.column_stack([np.eye(2), shift])
+        return shift, cv2.warpAffine(before, matrix, before.shape[::-1], flags=cv2.INTER_NEAREST)
+
+    def _flowed(self, last: Pyramid, now: Pyramid, level: int) -> tuple[Array, Array]:
+        """Each cell's way here, and the last frame so moved, at this level."""
+        small = level
+        while max(now.level(small).shape) > _FLOW_SIDE:
+            small += 1
+        back = self._flow.calc(now.level(small), last.level(small), None)  # type: ignore[call-overload]
+        height, width = now.level(level).shape
+        if self._grid.shape[:2] != (height, width):
+            self._grid = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype("f")
+        places = cv2.scaleAdd(cv2.resize(back, (width, height)), 2 ** (small - level), self._grid)
+        moved = cv2.remap(
+            last.level(level), places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+        )
+        return cv2.resize(back, self._debt.shape[::-1]) * -(2**small), moved
+
+    def see(self, now: Pyramid) -> Motion:
+        last, self._last = self._last, now
+        if last is None:
+            self._debt = np.full([-(-side // CELL) for side in now.level(0).shape], np.inf, "f")
+            return Motion(is_cut=True)
+        level, limit = (0, _DUE_OF_WRITING) if self._for_writing else (1, _DUE)
+        seen, scroll, flow = now.level(level), None, None
+        news = self._unexplained(seen, last.level(level))
+        if news.max() < limit / 10:
+            self._debt += news
+            return Motion(is_still=True)
+        changed = (news > limit).mean()
+        if self._for_writing:
+            scroll, moved = self._scrolled(last, now)
+            news = np.minimum(news, self._unexplained(seen, moved))
+        if min(seen.shape) >= 64 and max(seen.shape) <= 4 * min(seen.shape):
+            flow, moved = self._flowed(last, now, level)
+            if not self._for_writing or (news > limit).mean() > 0.2:  # flow can bend letters
+                news = np.minimum(news, self._unexplained(seen, moved))
+            rows, columns = np.indices(news.shape, np.float32)
+            came = columns - flow[..., 0] / CELL, rows - flow[..., 1] / CELL
+            self._debt = cv2.remap(
+                self._debt, *came, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE
+            )
+        self._debt += news
+        is_cut = bool((news > limit).mean() > max(0.3, 0.6 * changed))
+        return Motion(False, is_cut, scroll, flow)

@@ -1,0 +1,33 @@
+"""Frames in, safe frames out."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from unsee.filters.redactor import Redactor
+from unsee.filters.regions import Region
+from unsee.filters.stream.frames import Frame
+from unsee.filters.stream.tracker import Tracker
+
+_Frame = TypeVar("_Frame", bound=Frame)
+
+LOOK_AHEAD = 45
+"""Frames that are held back, so that a find can be carried into them."""
+
+
+def tracked(
+    frames: Iterable[_Frame], redactor: Redactor, look_ahead: int = LOOK_AHEAD
+) -> Iterator[tuple[_Frame, list[Region]]]:
+    """Each frame with its regions, not yet filled."""
+    if not redactor.labels:
+        yield from ((frame, []) for frame in frames)
+        return
+    tracker, held, number = Tracker(redactor), deque[_Frame](), 0
+    for frame in frames:
+        tracker.push(frame)
+        held.append(frame)
+        if len(held) > look_ahead:
+            yield held.popleft(), tracker.pop(number)
+            number += 1
+    for last, frame in enumerate(held, number):
+        yield frame, tracker.pop(last)
