@@ -1,17 +1,21 @@
 """The public functions."""
 
 import os
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, Generic, TypeVar, overload
 
 from PIL import Image
 
 from unsee.arrays import Array
 from unsee.errors import UnseeError
+from unsee.filters.channel import AVERAGING
 from unsee.filters.redactor import Redactor
 from unsee.filters.regions import Region
-from unsee.media import redaction, values
+from unsee.filters.stream.stream import LOOK_AHEAD
+from unsee.media import redaction, streams, values
 from unsee.media.values import Source
 
 _Picture_co = TypeVar("_Picture_co", covariant=True)
@@ -85,6 +89,31 @@ class Filter:
         decoded, redactor = values.read(picture), self._redactor.with_noise(secret_value, seed)
         covered = redaction.redact(decoded, redactor.with_key(key), given)
         return Result(picture=values.like(picture, decoded), regions=covered)
+
+    def stream(
+        self,
+        frames: Iterable[_Same],
+        *,
+        look_ahead: int = LOOK_AHEAD,
+        key: _Key = None,
+        secret_value: _Value = None,
+        seed: int | None = None,
+    ) -> Iterator[Result[_Same]]:
+        """A safe frame for each frame, in order and of its type, with regions tracked between them.
+
+        Each result comes `look_ahead` frames late, so that a find can be carried back into earlier
+        frames. With 0 it comes at once. An error ends the stream, and the frames that were held
+        back are never given out. The other settings are those of `apply`.
+        """
+        if isinstance(frames, str | bytes | os.PathLike):
+            raise TypeError("frames must be an iterable of pictures; for a file, run unsee hide")
+        if not isinstance(look_ahead, Integral) or look_ahead < 0:
+            raise UnseeError(f"look_ahead must be a whole number from 0, not {look_ahead!r}")
+        redactor = self._redactor.with_noise(secret_value, seed).with_key(key)
+        if redactor.channels:
+            warnings.warn(AVERAGING, stacklevel=2)
+        pairs = streams.redacted(frames, redactor, look_ahead)
+        return (Result(picture=picture, regions=regions) for picture, regions in pairs)
 
 
 def load(

@@ -5,6 +5,8 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import islice
 from typing import TypeVar
 
 _In = TypeVar("_In")
@@ -36,3 +38,23 @@ def mapped(function: Callable[[_In], _Out], items: Iterable[_In]) -> Iterator[_O
             if len(waiting) > cores:
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)
+
+
+@contextmanager
+def ahead(items: Iterator[_In], most: int = 4) -> Iterator[Iterator[_In]]:
+    """The items, made on another thread while the earlier ones are used. It ends with the block."""
+    pool = ThreadPoolExecutor(1)
+
+    def step() -> list[_In]:
+        return list(islice(items, 1))
+
+    def taken() -> Iterator[_In]:
+        waiting = deque(pool.submit(step) for _ in range(most))
+        while made := waiting.popleft().result():
+            waiting.append(pool.submit(step))
+            yield made[0]
+
+    try:
+        yield taken()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -5,7 +5,10 @@ from importlib.util import find_spec
 from unsee.errors import UnseeError
 
 _TRAIN = ("torch", "onnx", "scipy", "sklearn", "matplotlib", "jinja2", "charset_normalizer")
-_NEEDS = {"text": ("rapidocr", "stdnum", "phonenumbers", "regex", "charset_normalizer")}
+_NEEDS = {
+    "text": ("rapidocr", "stdnum", "phonenumbers", "regex", "charset_normalizer"),
+    "camera": ("pyvirtualcam",),
+}
 
 
 def check(extra: str, purpose: str, needed: tuple[str, ...] = ()) -> None:

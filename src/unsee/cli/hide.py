@@ -1,4 +1,4 @@
-"""Write copies of pictures with their secrets covered and their metadata removed."""
+"""Write copies of pictures and clips with their secrets covered and their metadata removed."""
 
 import sys
 from argparse import ArgumentParser
@@ -8,10 +8,12 @@ from pathlib import Path
 from unsee.cli import options, report
 from unsee.cli.progress import working
 from unsee.errors import UnseeError
-from unsee.filters import keys
+from unsee.filters.channel import AVERAGING
 from unsee.filters.redactor import Redactor
 from unsee.media import batch, jobs
 from unsee.media.saved_regions import SavedRegions
+from unsee.media.video.containers import QUALITIES
+from unsee.media.work import Hiding
 
 _CLIPBOARD = {
     False: "A clipboard history, if you keep one, still has the original.",
@@ -20,15 +22,14 @@ _CLIPBOARD = {
 
 
 def _describe(outcome: batch.Outcome, *, redactor: Redactor, is_given: bool) -> str:
-    hidden = report.tally(outcome.regions, redactor)
-    if hidden and outcome.frames > 1:
-        hidden += (
-            f" in {len({region.frame for region in outcome.regions})} of {outcome.frames} frames"
-        )
+    hidden = report.in_frames(outcome, redactor)
     done = [f"hid {hidden}"] if hidden else []
     done += [f"redrawn by {filter.name}" for filter in redactor.whole]
     nothing = "no region given" if is_given else report.nothing(redactor)
-    return f"{', '.join(done) or f'{nothing}, so nothing hidden'}; wrote {outcome.job.destination}"
+    parts = [", ".join(done) or f"{nothing}, so nothing hidden"]
+    if outcome.clip and (dropped := outcome.clip.dropped):
+        parts.append(f"dropped {', '.join(report.counted(n, noun) for noun, n in dropped.items())}")
+    return f"{'; '.join(parts)}; wrote {outcome.job.destination}"
 
 
 def _redrawn(redactor: Redactor, outcomes: list[batch.Outcome]) -> list[str]:
@@ -42,18 +43,8 @@ def _redrawn(redactor: Redactor, outcomes: list[batch.Outcome]) -> list[str]:
                 " of another size lost all finer detail."
             )
     if redactor.channels and any(outcome.frames > 1 for outcome in outcomes):
-        lines.append("Warning: frames that look alike can be averaged, which weakens the noise.")
+        lines.append(f"Warning: {AVERAGING}")
     return lines
-
-
-def _keyed(redactor: Redactor, key: Path | None) -> tuple[Redactor, Path | None]:
-    path = key or (keys.default_path() if redactor.hides_presence else None)
-    is_new = path is not None and not path.exists()
-    redactor = redactor.with_key(path)
-    if is_new:
-        notice = f"Made the key {path}. Keep it, and keep it secret."
-        print(report.printable(notice), file=sys.stderr)
-    return redactor, path
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -68,17 +59,14 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--regions", type=Path, metavar="FILE", help="cover exactly these regions, from scan --json"
     )
+    options.add_randomness(parser)
+    parser.add_argument("--mute", action="store_true", help="drop a clip's sound")
     parser.add_argument(
-        "--key",
-        type=Path,
-        metavar="FILE",
-        help="for a filter that hides presence; made if it is missing (default: your own)",
-    )
-    parser.add_argument(
-        "--secret-value", metavar="V", help="the pictures' own, which an aware channel needs"
-    )
-    parser.add_argument(
-        "--seed", type=int, metavar="N", help="repeat a channel's noise; a known seed voids it"
+        "--quality",
+        type=str.lower,
+        choices=QUALITIES,
+        default="medium",
+        help="of a clip's new encoding (default: medium)",
     )
     options.add_overwrite(parser)
 
@@ -98,6 +86,8 @@ def run(
     key: Path | None,
     secret_value: str | None,
     seed: int | None,
+    mute: bool,
+    quality: str,
     overwrite: bool,
 ) -> int:
     options.check_inputs(inputs, clipboard)
@@ -108,16 +98,14 @@ def run(
         raise UnseeError(
             "--regions looks for nothing, so --match, --kinds and --threshold do not go with it"
         )
-    redactor = Redactor.of(kinds, fill, threshold, filters, patterns).with_noise(secret_value, seed)
+    redactor = Redactor.of(kinds, fill, threshold, filters, patterns)
     if not redactor.labels and (threshold is not None or (fill is not None and regions is None)):
         raise UnseeError("these filters cover no regions, so --fill and --threshold do nothing")
     saved = None if regions is None else SavedRegions(regions)
-    if seed is not None:
-        report.warn(["The noise is seeded. Against whoever knows the seed, it protects nothing."])
-    redactor, key = _keyed(redactor, key)
+    redactor, key = options.randomised(redactor, key, secret_value, seed)
     also_read = [path for path in (*filters, *match_files, regions, key) if path]
     todo = [jobs.CLIPBOARD] if clipboard else jobs.for_hide(inputs, output, also_read)
-    work = partial(batch.hide, redactor=redactor, saved=saved, overwrite=overwrite)
+    work = Hiding(redactor, saved, overwrite, quality, mute)
     describe = partial(_describe, redactor=redactor, is_given=saved is not None)
     outcomes = report.follow(working(work, todo), len(todo), describe, sys.stderr)
     found = [report.findings(outcomes, "Hid", redactor)]
@@ -133,6 +121,7 @@ def run(
         *found,
         *_redrawn(redactor, outcomes),
         *report.filters_warnings(redactor),
+        *report.sound(outcomes, "copied unchanged. --mute drops it"),
         *report.left_out(outcomes, "Not examined, and not copied"),
         *([_CLIPBOARD[outcomes[0].failed]] if clipboard else []),
         f"{caution} Look at each picture before you share it.",

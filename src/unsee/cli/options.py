@@ -1,17 +1,21 @@
 """Arguments that several commands share."""
 
+import sys
 from argparse import ArgumentParser, _ActionsContainer
 from pathlib import Path
 
 from unsee import extras
+from unsee.cli import report
 from unsee.errors import UnseeError
+from unsee.filters import keys
+from unsee.filters.redactor import Redactor
 
 _MOST_MATCH_BYTES = 2**20
 
 
 def add_search(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "inputs", nargs="*", metavar="INPUT", help="pictures, folders, or - for a pipe"
+        "inputs", nargs="*", metavar="INPUT", help="pictures, clips, folders, or - for a pipe"
     )
     parser.add_argument(
         "--clipboard", action="store_true", help="the picture on the clipboard, in place of INPUT"
@@ -86,6 +90,37 @@ def add_fill(parser: _ActionsContainer) -> None:
         "--fill",
         help="inpaint, mosaic, bar, or a colour as '#rrggbb' (default: each kind's own)",
     )
+
+
+def add_randomness(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--key",
+        type=Path,
+        metavar="FILE",
+        help="for a filter that hides presence; made if it is missing (default: your own)",
+    )
+    parser.add_argument(
+        "--secret-value", metavar="V", help="the pictures' own, which an aware channel needs"
+    )
+    parser.add_argument(
+        "--seed", type=int, metavar="N", help="repeat a channel's noise; a known seed voids it"
+    )
+
+
+def randomised(
+    redactor: Redactor, key: Path | None, secret_value: str | None, seed: int | None
+) -> tuple[Redactor, Path | None]:
+    """With those three applied, and the key's file."""
+    redactor = redactor.with_noise(secret_value, seed)
+    if seed is not None:
+        report.warn(["The noise is seeded. Against whoever knows the seed, it protects nothing."])
+    path = key or (keys.default_path() if redactor.hides_presence else None)
+    is_new = path is not None and not path.exists()
+    redactor = redactor.with_key(path)
+    if is_new:
+        notice = f"Made the key {path}. Keep it, and keep it secret."
+        print(report.printable(notice), file=sys.stderr)
+    return redactor, path
 
 
 def add_overwrite(parser: ArgumentParser) -> None:

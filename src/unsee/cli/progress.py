@@ -1,20 +1,26 @@
 """Signs of life while one file takes long. Between files, the report's own lines serve."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, wait
+from collections.abc import Iterable, Iterator
+from concurrent.futures import wait
 
 from unsee.cli.report import printable
 from unsee.media import batch
 from unsee.media.jobs import Job
 
-_PATIENCE = 1.5  # seconds
+_PATIENCE, _BETWEEN_LINES = 1.5, 10  # seconds
 
 
-def _show_until_done(job: Job, future: Future[batch.Outcome]) -> None:
-    text = printable(f"working on {job.name}")
+def _show_until_done(running: batch.Running) -> None:
+    job, watch, future = running
+
+    def text() -> str:
+        return printable(f"working on {job.name}{f', {watch.share:.0%}' * (watch.share > 0)}")
+
     if not sys.stderr.isatty():
-        print(text, file=sys.stderr, flush=True)
+        print(text(), file=sys.stderr, flush=True)
+        while watch.share and not wait([future], _BETWEEN_LINES).done:
+            print(text(), file=sys.stderr, flush=True)
         return
     # Imported late: most runs are over in less time than Rich takes to load.
     from rich.console import Console
@@ -23,13 +29,14 @@ def _show_until_done(job: Job, future: Future[batch.Outcome]) -> None:
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
     console = Console(stderr=True)
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
-        progress.add_task(text, total=None)
-        wait([future])
+        task = progress.add_task(text(), total=None)
+        while not wait([future], 0.3).done:
+            progress.update(task, description=text())
 
 
-def working(work: Callable[[Job], batch.Outcome], jobs: Sequence[Job]) -> Iterator[batch.Outcome]:
-    with batch.started(work, jobs) as futures:
-        for job, future in zip(jobs, futures, strict=True):
+def working(work: batch.Work, jobs: Iterable[Job]) -> Iterator[batch.Outcome]:
+    with batch.started(work, jobs) as started:
+        for job, watch, future in started:
             if not wait([future], _PATIENCE).done:
-                _show_until_done(job, future)
+                _show_until_done((job, watch, future))
             yield future.result()

@@ -45,6 +45,21 @@ def nothing(redactor: Redactor) -> str:
     return f"no {_noun(redactor)} recognised"
 
 
+def in_frames(outcome: Outcome, redactor: Redactor) -> str:
+    """Such as "2 codes in 3 of 5 frames", or nothing."""
+    found, clip = tally(outcome.counted, redactor), outcome.clip
+    if not found or (outcome.frames == 1 and not clip):
+        return found
+    frames = clip.frames_with_any if clip else len({region.frame for region in outcome.regions})
+    most = "up to " * (clip is not None and len(outcome.counted) > 1)
+    return f"{most}{found} in {frames} of {outcome.frames} frames"
+
+
+def sound(outcomes: Sequence[Outcome], verb: str) -> list[str]:
+    tracks = sum(outcome.clip.sounds for outcome in outcomes if outcome.clip)
+    return [f"Sound is not examined: {counted(tracks, 'track')} {verb}."] * bool(tracks)
+
+
 def follow(
     outcomes: Iterable[Outcome], total: int, describe: Callable[[Outcome], str], stream: TextIO
 ) -> list[Outcome]:
@@ -85,9 +100,12 @@ def filters_warnings(redactor: Redactor) -> list[str]:
 
 def findings(outcomes: Sequence[Outcome], verb: str, redactor: Redactor) -> str:
     examined = [outcome for outcome in outcomes if outcome.size is not None]
-    pictures = counted(len(examined), "picture")
-    if found := tally((region for outcome in examined for region in outcome.regions), redactor):
-        with_any = sum(bool(outcome.regions) for outcome in examined)
+    clips = sum(outcome.clip is not None for outcome in examined)
+    pictures = counted(
+        len(examined), "file" if 0 < clips < len(examined) else "clip" if clips else "picture"
+    )
+    if found := tally((region for outcome in examined for region in outcome.counted), redactor):
+        with_any = sum(bool(outcome.counted) for outcome in examined)
         return f"{verb}: {found}, in {with_any} of {pictures}."
     return f"{verb}: nothing, in {pictures}."
 
@@ -109,7 +127,7 @@ def caution(outcomes: Sequence[Outcome], redactor: Redactor) -> str:
         limits += " Names and street addresses are not recognised; give them to --match."
     if "faces" in redactor.kinds:
         limits += " Hair, clothes and place can still say who someone is."
-    if any(o.size and all(region.kind == DECOY for region in o.regions) for o in outcomes):
+    if any(o.size and all(region.kind == DECOY for region in o.counted) for o in outcomes):
         return f"Finding nothing does not mean that nothing is there. {limits}"
     return limits
 

@@ -10,6 +10,8 @@ from unsee.cli.progress import working
 from unsee.filters.redactor import Redactor
 from unsee.filters.regions import Region, corners
 from unsee.media import batch, jobs, saved_regions
+from unsee.media.video.containers import clock
+from unsee.media.work import Scanning
 
 _MOST_PLACES = 6
 
@@ -21,8 +23,12 @@ def _place(region: Region) -> str:
 
 
 def _describe(outcome: batch.Outcome, *, redactor: Redactor) -> str:
-    if not outcome.regions:
+    if not outcome.counted:
         return report.nothing(redactor)
+    if clip := outcome.clip:
+        spans = ["-".join(dict.fromkeys(map(clock, span))) for span in clip.spans[:_MOST_PLACES]]
+        more = ["..."] * (len(clip.spans) > _MOST_PLACES)
+        return f"{report.in_frames(outcome, redactor)}: {', '.join(spans + more)}"
     places = [_place(region) for region in outcome.regions[:_MOST_PLACES]]
     more = ["..."] * (len(outcome.regions) > _MOST_PLACES)
     return f"{report.tally(outcome.regions, redactor)}: {', '.join(places + more)}"
@@ -51,19 +57,24 @@ def run(
     redactor = Redactor.of(kinds, None, threshold, filters, options.patterns(match, match_files))
     todo = [jobs.CLIPBOARD] if clipboard else jobs.for_scan(inputs)
     redactor.check_finds_all()
-    running = working(partial(batch.scan, redactor=redactor), todo)
+    running = working(Scanning(redactor, keeps_regions=as_json), todo)
     describe = partial(_describe, redactor=redactor)
     outcomes = report.follow(running, len(todo), describe, sys.stderr if as_json else sys.stdout)
     left = {outcome.job.name: outcome.reason for outcome in outcomes if outcome.size is None}
     if as_json:
-        entries = (saved_regions.Entry(o.job.name, o.regions, o.size) for o in outcomes if o.size)
+        entries = (
+            saved_regions.Entry(o.job.name, o.regions, o.size, o.clip.times if o.clip else {})
+            for o in outcomes
+            if o.size
+        )
         print(saved_regions.dumps(redactor.labels, entries, left), flush=True)
     report.close(
         report.looked_for(redactor),
         report.findings(outcomes, "Found", redactor),
         *report.filters_warnings(redactor),
+        *report.sound(outcomes, "left as it is"),
         *report.left_out(outcomes, "Not examined"),
         report.caution(outcomes, redactor),
         "Thumbnails and other metadata were not searched; hide removes them.",
     )
-    return 2 if left else int(any(outcome.regions for outcome in outcomes))
+    return 2 if left else int(any(outcome.counted for outcome in outcomes))

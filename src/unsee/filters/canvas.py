@@ -144,11 +144,16 @@ class Canvas:
         return cv2.multiply(255 - inks, 255 - colour[..., 3], scale=1 / 255)
 
     def _turned(self, grey: Array) -> Array:
-        transposed, rows, columns = _TURNS[self.orientation]
-        grey = cv2.transpose(grey) if transposed else grey
-        if rows == columns == 1:
-            return grey
-        return cv2.flip(grey, -1 if rows == columns else int(columns < 0))
+        return turned(grey, self.orientation)
+
+
+def turned(plane: Array, orientation: int) -> Array:
+    """One channel upright. OpenCV does that several times as fast as a copy of NumPy's view."""
+    transposed, rows, columns = _TURNS[orientation]
+    plane = cv2.transpose(plane) if transposed else plane
+    if rows == columns == 1:
+        return plane
+    return cv2.flip(plane, -1 if rows == columns else int(columns < 0))
 
 
 def finite(samples: Array) -> Array:

@@ -17,6 +17,7 @@ from unsee.filters.filter_file import FilterFile
 METHOD = "channel"
 ENCODER, DECODER = "encoder.onnx", "decoder.onnx"
 SIZES = range(8, 129)
+AVERAGING = "frames that look alike can be averaged, which weakens the noise."
 Value = str | int | bool
 
 

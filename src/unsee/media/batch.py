@@ -1,25 +1,27 @@
 """Doing jobs on all cores. One file's failure never stops the others."""
 
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from threading import Event
 
 from unsee.cores import usable_cores
 from unsee.errors import NotAPictureError, UnseeError
-from unsee.filters.redactor import Redactor
 from unsee.filters.regions import Region
-from unsee.media import clipboard, conversion, files, formats, redaction
+from unsee.media import formats
 from unsee.media.jobs import Job
-from unsee.media.picture import Picture
-from unsee.media.saved_regions import SavedRegions
+from unsee.media.video.summary import Summary
+
+_AHEAD = 64  # jobs that may be done while an earlier, slow one is waited for
 
 
 @dataclass(frozen=True)
 class Outcome:
     job: Job
     regions: tuple[Region, ...] = ()
+    """Of a clip, only if they were asked for."""
     size: tuple[int, int] | None = None
     """None if the picture was not examined."""
     reason: str = ""
@@ -27,53 +29,36 @@ class Outcome:
     failed: bool = False
     """It should have been, as opposed to a file that is no picture."""
     frames: int = 1
+    clip: Summary | None = None
+
+    @property
+    def counted(self) -> tuple[Region, ...]:
+        """One code in a clip is a region in many frames, and counts once."""
+        return self.clip.most if self.clip else self.regions
 
 
-def _bytes(job: Job) -> bytes:
-    if job.is_clipboard:
-        return clipboard.read()
-    return sys.stdin.buffer.read() if job.source is None else files.read(job.source)
+@dataclass
+class Watch:
+    """Between a long job and whoever waits for it."""
+
+    stop: Event = field(default_factory=Event)
+    share: float = 0
+
+    def reached(self, share: float) -> None:
+        self.share = share
+        if self.stop.is_set():
+            raise CancelledError
 
 
-def _format_asked(job: Job, picture: Picture) -> str:
-    """The input's own format, unless the output was given another format's extension."""
-    asked = formats.by_name(job.target) if job.target else None
-    if asked is None or (job.source and asked == formats.by_name(job.source)):
-        return picture.format
-    return asked
+Work = Callable[[Job, Watch], Outcome]
+Running = tuple[Job, Watch, Future[Outcome]]
 
 
-def scan(job: Job, redactor: Redactor) -> Outcome:
-    canvases = formats.read(_bytes(job)).canvases
-    return Outcome(job, redactor.find(canvases), canvases[0].size, frames=len(canvases))
-
-
-def hide(job: Job, redactor: Redactor, saved: SavedRegions | None, overwrite: bool) -> Outcome:
-    data = _bytes(job)
-    if job.target is not None:
-        files.check_free(job.target, overwrite=overwrite)
-    picture = formats.read(data)
-    size = picture.frames[0].canvas.size
-    regions = redaction.redact(picture, redactor, saved.of(job.name, size) if saved else None)
-    data = formats.write(conversion.converted(picture, _format_asked(job, picture)))
-    try:
-        if job.is_clipboard:
-            clipboard.write(data)
-        elif job.target is None:
-            sys.stdout.buffer.write(data)
-            sys.stdout.buffer.flush()
-        else:
-            files.write(job.target, data, overwrite=overwrite)
-    except OSError as error:
-        raise UnseeError(f"{job.destination} cannot be written ({error.strerror})") from error
-    return Outcome(job, regions, size, frames=len(picture.frames))
-
-
-def _attempt(work: Callable[[Job], Outcome], job: Job) -> Outcome:
+def attempt(work: Work, job: Job, watch: Watch) -> Outcome:
     if job.skip or job.problem:
         return Outcome(job, reason=job.skip or job.problem, failed=not job.skip)
     try:
-        return work(job)
+        return work(job, watch)
     except NotAPictureError as error:
         # macOS leaves a ._photo.jpg of attributes beside each photo.jpg on other systems' disks.
         if (
@@ -95,10 +80,21 @@ def _attempt(work: Callable[[Job], Outcome], job: Job) -> Outcome:
 
 
 @contextmanager
-def started(work: Callable[[Job], Outcome], jobs: Sequence[Job]) -> Iterator[list[Future[Outcome]]]:
-    """Futures in the jobs' order. Threads suffice: codecs and networks release Python's lock."""
-    pool = ThreadPoolExecutor(usable_cores())
+def started(work: Work, jobs: Iterable[Job]) -> Iterator[Iterator[Running]]:
+    """In the jobs' order. Threads suffice: codecs and networks release Python's lock."""
+    pool, stop = ThreadPoolExecutor(usable_cores()), Event()
+
+    def running() -> Iterator[Running]:
+        waiting = deque[Running]()
+        for job in jobs:
+            watch = Watch(stop)
+            waiting.append((job, watch, pool.submit(attempt, work, job, watch)))
+            if len(waiting) > _AHEAD:
+                yield waiting.popleft()
+        yield from waiting
+
     try:
-        yield [pool.submit(_attempt, work, job) for job in jobs]
+        yield running()
     finally:
+        stop.set()
         pool.shutdown(cancel_futures=True)

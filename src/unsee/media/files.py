@@ -1,6 +1,8 @@
 """Reading a picture's bytes, and writing a file whole or not at all."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from unsee.errors import UnseeError
@@ -22,14 +24,14 @@ def check_free(path: Path, *, overwrite: bool) -> None:
         raise UnseeError(f"the output {path} exists; give --overwrite to replace it")
 
 
-def write(path: Path, data: bytes, *, overwrite: bool) -> None:
-    """The data reaches the disk under a hidden name, and only then gets its own."""
+@contextmanager
+def whole(path: Path, *, overwrite: bool) -> Iterator[Path]:
+    """A file to write. It reaches the disk under a hidden name, and only then gets its own."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".unsee-{os.urandom(6).hex()}.partial")
     try:
         with partial.open("xb") as file:
-            file.write(data)
-            file.flush()
+            yield partial
             os.fsync(file.fileno())
         check_free(path, overwrite=overwrite)
         if not overwrite:
@@ -42,3 +44,8 @@ def write(path: Path, data: bytes, *, overwrite: bool) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write(path: Path, data: bytes, *, overwrite: bool) -> None:
+    with whole(path, overwrite=overwrite) as partial:
+        partial.write_bytes(data)

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,14 @@ class Entry:
     regions: tuple[Region, ...]
     size: tuple[int, int] | None = None
     """Upright width and height of the first frame."""
+    times: dict[int, float] = field(default_factory=dict)
+    """Of a clip's frames, in seconds."""
+
+
+def rows(entry: Entry) -> Iterator[dict[str, Any]]:
+    for region in entry.regions:
+        time = {"time": round(entry.times[region.frame], 6)} if region.frame in entry.times else {}
+        yield {"kind": region.kind, "frame": region.frame, **time, "polygon": region.polygon}
 
 
 def _listed(rows: Iterable[str], indent: int) -> str:
@@ -35,8 +43,7 @@ def dumps(kinds: Iterable[str], entries: Iterable[Entry], not_examined: dict[str
             "file": entry.file,
             **dict(zip(("width", "height"), entry.size or (), strict=False)),
         }
-        rows = ({"kind": r.kind, "frame": r.frame, "polygon": r.polygon} for r in entry.regions)
-        return f'{json.dumps(head)[:-1]}, "regions": {_listed(map(json.dumps, rows), 4)}}}'
+        return f'{json.dumps(head)[:-1]}, "regions": {_listed(map(json.dumps, rows(entry)), 4)}}}'
 
     left = (json.dumps({"file": file, "reason": reason}) for file, reason in not_examined.items())
     return (
@@ -58,7 +65,9 @@ def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _region(fields: object) -> Region:
     if not isinstance(fields, dict) or "polygon" not in fields:
         raise UnseeError('a region needs a "polygon"')
-    if unknown := fields.keys() - {"kind", "frame", "polygon"} - {"note"}:
+    if "time" in fields and "frame" not in fields:
+        raise UnseeError('"time" is only for the reader; a region in a clip needs its "frame"')
+    if unknown := fields.keys() - {"kind", "frame", "polygon"} - {"note", "time"}:
         raise UnseeError(f"a region has kind, frame, polygon and note, but not {min(unknown)!r}")
     return Region(fields.get("kind", "region"), fields["polygon"], frame=fields.get("frame", 0))
 

@@ -10,6 +10,7 @@ from PIL import Image, UnidentifiedImageError
 from unsee.errors import NotAPictureError, UnseeError
 from unsee.media import limits
 from unsee.media.picture import Picture
+from unsee.media.video import containers
 
 HEAD = 64
 """Bytes that suffice to tell the format."""
@@ -47,7 +48,7 @@ def suffix(name: str) -> str:
 
 def is_named_as_picture(path: PurePath) -> bool:
     """Whether a person would expect this file to be examined, even if it cannot be."""
-    return by_name(path) is not None or path.suffix.lower() in _UNSUPPORTED
+    return bool(by_name(path) or containers.by_name(path)) or path.suffix.lower() in _UNSUPPORTED
 
 
 def is_named_as_unsupported(path: PurePath) -> bool:
@@ -58,6 +59,8 @@ def identify(data: bytes) -> str:
     for name, format in _FORMATS.items():
         if re.match(format.start, data[:HEAD], re.DOTALL):
             return name
+    if containers.identify(data[:HEAD]):
+        raise NotAPictureError("it is not a picture but a clip, which `unsee hide` takes")
     raise NotAPictureError(f"it is not a picture in any of {_NAMES}" if data else "it is empty")
 
 

@@ -1,0 +1,91 @@
+"""Filter a camera or a stream as it comes, and pass the safe frames on."""
+
+import signal
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+
+from unsee.cli import options, report
+from unsee.errors import UnseeError
+from unsee.filters.channel import AVERAGING
+from unsee.filters.redactor import Redactor
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "source", metavar="SOURCE", help="a camera's number, a clip, a stream's address, or -"
+    )
+    parser.add_argument(
+        "--to",
+        required=True,
+        metavar="SINK",
+        help="camera (a virtual one), window, - for a Y4M pipe, or a file",
+    )
+    parser.add_argument(
+        "--delay",
+        type=float,
+        default=0,
+        metavar="SECONDS",
+        help="hold frames back, to cover a secret before it is first recognised (default: 0)",
+    )
+    options.add_filters(parser)
+    options.add_fill(parser)
+    options.add_randomness(parser)
+    options.add_overwrite(parser)
+
+
+def run(
+    *,
+    source: str,
+    to: str,
+    delay: float,
+    filters: list[Path],
+    kinds: str | None,
+    match: list[str],
+    match_files: list[Path],
+    threshold: float | None,
+    fill: str | None,
+    key: Path | None,
+    secret_value: str | None,
+    seed: int | None,
+    overwrite: bool,
+) -> int:
+    from unsee.media.live import relay, sinks, sources
+
+    if not 0 <= delay <= relay.MOST_DELAY:
+        raise UnseeError(f"--delay must be from 0 to {relay.MOST_DELAY:g} seconds")
+    redactor = Redactor.of(kinds, fill, threshold, filters, options.patterns(match, match_files))
+    redactor, key = options.randomised(redactor, key, secret_value, seed)
+    inputs = [
+        path for path in (Path(source), *filters, *match_files, key) if path and path.is_file()
+    ]
+    if Path(to).exists() and any(path.samefile(to) for path in inputs):
+        raise UnseeError(f"the output {to} is an input, and an input is never overwritten")
+    sink = sinks.named(to, overwrite=overwrite)
+    feed = sources.opened(source)
+    report.warn([AVERAGING] * bool(redactor.channels))
+    passing = relay.Relay(feed, redactor, delay, lambda why: report.warn([f"blank frames: {why}"]))
+
+    def stop(number: int, frame: object) -> None:
+        passing.stop.set()
+        signal.signal(number, signal.SIG_DFL)  # a second one ends a sink that is stuck
+
+    with sink(feed.layout, feed.rate) as send:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, stop)
+        size = "×".join(map(str, feed.layout.size))
+        start = f"Live: {sources.shown(source)} to {to}, {size}, without sound. Ctrl-C ends it."
+        print(report.printable(start), file=sys.stderr, flush=True)
+        passing.run(send)
+    tally = passing.tally
+    hidden = report.tally(tally.found.most, redactor)
+    report.close(
+        *[report.looked_for(redactor)] * bool(redactor.labels),
+        *[f"Hid: up to {hidden}, in {tally.found.frames_with_any} frames."] * bool(hidden),
+        *(f"Redrawn by: {filter.name}." for filter in redactor.whole),
+        f"Frames: {tally.arrived} came, {tally.sent} went out, {tally.blank.total()} blank.",
+        *[f"FAILED: {sources.shown(source)}: {tally.failure}"] * bool(tally.failure),
+        *report.filters_warnings(redactor),
+        report.caution([], redactor),
+    )
+    return 2 if tally.blank or tally.failure else 0

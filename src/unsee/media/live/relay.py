@@ -1,0 +1,138 @@
+"""From source to sink on three threads. The only way between them leads through the filter."""
+
+import time
+from collections import Counter, deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Event, Thread
+
+from unsee.errors import UnseeError
+from unsee.filters.redactor import Redactor
+from unsee.filters.stream.painter import Painter
+from unsee.filters.stream.tracker import Tracker
+from unsee.media.live.mailbox import Mailbox
+from unsee.media.live.sinks import Send
+from unsee.media.live.sources import Source
+from unsee.media.video.planes import Planes
+from unsee.media.video.summary import Summary
+
+MOST_DELAY = 5.0
+_POLL = 0.1  # seconds
+
+
+@dataclass
+class _Passing:
+    arrived: float
+    seconds: float
+    frame: Planes | None
+    """None goes out blank."""
+    is_tracked: bool = False
+
+
+@dataclass
+class Tally:
+    found: Summary
+    arrived: int = 0
+    sent: int = 0
+    blank: Counter[str] = field(default_factory=Counter)
+    """By cause."""
+    failure: str = ""
+    """Why the source ended before its end."""
+
+
+def _cause(error: Exception) -> str:
+    """Any other message might quote what the frame shows."""
+    return str(error) if isinstance(error, UnseeError) else f"unsee failed ({type(error).__name__})"
+
+
+class Relay:
+    def __init__(
+        self, source: Source, redactor: Redactor, delay: float, on_blank: Callable[[str], None]
+    ) -> None:
+        self._source, self._redactor, self._delay, self._on_blank = (
+            source,
+            redactor,
+            delay,
+            on_blank,
+        )
+        self._tracker, self._painter = Tracker(redactor), Painter(redactor)
+        self._inbox, self._held = Mailbox[_Passing](delay / 2), deque[_Passing]()
+        self._outbox = Mailbox[tuple[float, Planes]](delay + 1 / float(source.rate))
+        self.tally, self.stop = Tally(Summary(source.layout.size, False, 0, Counter())), Event()
+
+    def _receive(self) -> None:
+        seconds = 0.0
+        try:
+            for seconds, frame in self._source.frames:
+                if self.stop.is_set():
+                    break
+                self.tally.arrived += 1
+                self._inbox.put(_Passing(time.monotonic(), seconds, frame))
+        except Exception as error:
+            self.tally.failure = _cause(error)
+            self._inbox.put(_Passing(time.monotonic(), seconds, None))  # or a viewer would freeze
+        finally:
+            self._inbox.close()
+
+    def _blanked(self, passing: _Passing, cause: str) -> None:
+        passing.frame = None
+        self.tally.blank[cause] += 1
+        if self.tally.blank[cause] == 1:
+            self._on_blank(cause)
+
+    def _take_in(self, passing: _Passing) -> None:
+        self._held.append(passing)
+        if passing.frame is None:
+            self._blanked(passing, self.tally.failure or "the source is damaged")
+        elif self._redactor.labels:
+            passing.is_tracked = True
+            try:
+                self._tracker.push(passing.frame)
+            except Exception as error:
+                self._blanked(passing, _cause(error))
+                self._tracker.forget()
+
+    def _release(self, passing: _Passing) -> None:
+        number = self.tally.found.frames
+        try:
+            regions = self._tracker.pop(number) if passing.is_tracked else []
+            if passing.frame:
+                filled = self._painter.cover(passing.frame, regions, number)
+                self.tally.found.add(passing.seconds, filled)
+        except Exception as error:
+            self._blanked(passing, _cause(error))
+        self._outbox.put((passing.seconds, passing.frame or Planes.blank(self._source.layout)))
+
+    def _filter(self) -> None:
+        def wait() -> float:
+            return self._held[0].arrived + self._delay - time.monotonic() if self._held else _POLL
+
+        try:
+            while self._held or not (self._inbox.is_finished or self.stop.is_set()):
+                if self._inbox.is_finished or self.stop.is_set():
+                    self.stop.wait(max(wait(), 0))
+                    self._release(self._held.popleft())
+                elif passing := self._inbox.take(min(max(wait(), 0), _POLL)):
+                    self._take_in(passing)
+                while self._held and wait() <= 0:
+                    self._release(self._held.popleft())
+        finally:
+            self._outbox.close()
+
+    def run(self, send: Send) -> None:
+        """Until the source ends or `stop` is set. The sink has this thread, as a window needs."""
+        if self._redactor.labels:  # the first search loads the networks, and takes several frames
+            Tracker(self._redactor).push(Planes.blank(self._source.layout))
+        receiving = Thread(target=self._receive, daemon=True)  # a silent source may never return
+        filtering = Thread(target=self._filter)
+        filtering.start()
+        receiving.start()
+        try:
+            while not self._outbox.is_finished:
+                if ready := self._outbox.take(_POLL):
+                    send(*ready)
+                    self.tally.sent += 1
+        finally:
+            self.stop.set()
+            filtering.join()
+            receiving.join(1)

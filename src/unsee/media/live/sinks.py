@@ -1,0 +1,135 @@
+"""Where safe frames go: a pipe, a file, a virtual camera or a window."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+
+from PIL import Image
+
+from unsee import extras
+from unsee.errors import UnseeError
+from unsee.media import files
+from unsee.media.jobs import PIPE
+from unsee.media.video import containers, encoders
+from unsee.media.video.planes import Layout, Planes
+from unsee.media.video.writer import Writer
+
+CAMERA, WINDOW = "camera", "window"
+_TICK = Fraction(1, 90_000)
+
+Send = Callable[[float, Planes], None]
+"""Takes a frame and its time. It raises BrokenPipeError once nobody is looking."""
+Sink = Callable[[Layout, Fraction], AbstractContextManager[Send]]
+
+
+@contextmanager
+def _y4m(path: Path | None, layout: Layout, rate: Fraction) -> Iterator[Send]:
+    span = "FULL" if layout.is_full_range else "LIMITED"
+    head = f"YUV4MPEG2 W{layout.width} H{layout.height} F{rate.numerator}:{rate.denominator}"
+    with (
+        suppress(BrokenPipeError),
+        open(path or sys.stdout.fileno(), "wb", closefd=path is not None) as file,
+    ):
+        file.write(f"{head} Ip A1:1 C420mpeg2 XCOLORRANGE={span}\n".encode())
+
+        def send(seconds: float, frame: Planes) -> None:
+            file.writelines([b"FRAME\n", *(plane.tobytes() for plane in frame.samples)])
+            file.flush()
+
+        yield send
+
+
+@contextmanager
+def _clip(path: Path, container: str, layout: Layout, rate: Fraction) -> Iterator[Send]:
+    with closing(Writer(path, container, _TICK, is_live=True)) as writer:
+        writer.add_video(encoders.for_live(container, layout), layout, rate)
+        writer.start()
+        earliest = 0
+
+        def send(seconds: float, frame: Planes) -> None:
+            nonlocal earliest
+            frame.video.pts = time = max(round(seconds / _TICK), earliest)
+            frame.video.time_base, frame.video.duration = _TICK, round(1 / rate / _TICK)
+            earliest = time + 90  # Matroska counts in thousandths
+            writer.write(frame)
+
+        try:
+            yield send
+        finally:
+            writer.finish()
+
+
+@contextmanager
+def _camera(layout: Layout, rate: Fraction) -> Iterator[Send]:
+    import pyvirtualcam
+
+    try:
+        camera = pyvirtualcam.Camera(layout.width, layout.height, float(rate))
+    except RuntimeError as error:
+        raise UnseeError(
+            "there is no virtual camera. It needs v4l2loopback on Linux, and OBS on macOS and"
+            f" Windows ({' '.join(str(error).split())})"
+        ) from None
+    with camera:
+        yield lambda seconds, frame: camera.send(frame.rgb())
+
+
+@contextmanager
+def _window(layout: Layout, rate: Fraction) -> Iterator[Send]:
+    try:
+        import tkinter
+
+        from PIL import ImageTk
+    except ImportError as error:
+        raise UnseeError(f"a window needs Python's tkinter ({error})") from None
+    try:
+        window = tkinter.Tk()
+    except tkinter.TclError as error:
+        raise UnseeError(f"no window can be opened ({error})") from None
+    window.title("unsee live")
+    room = window.winfo_screenwidth() / layout.width, window.winfo_screenheight() / layout.height
+    size = [max(round(side * min(0.9 * min(room), 1)), 1) for side in layout.size]
+    shown, is_closed = ImageTk.PhotoImage("RGB", (size[0], size[1])), tkinter.BooleanVar()
+    tkinter.Label(window, image=shown, borderwidth=0).pack()
+    window.protocol("WM_DELETE_WINDOW", partial(is_closed.set, True))
+
+    def send(seconds: float, frame: Planes) -> None:
+        if is_closed.get():
+            raise BrokenPipeError
+        shown.paste(Image.fromarray(frame.rgb()).resize(size, Image.Resampling.BILINEAR))
+        window.update()
+
+    try:
+        with suppress(BrokenPipeError):
+            yield send
+    finally:
+        window.destroy()
+
+
+def named(name: str, *, overwrite: bool) -> Sink:
+    """Checked now, and opened once the source's size is known."""
+    if name.lower() == CAMERA:
+        extras.check("camera", "a virtual camera")
+        return _camera
+    if name.lower() == WINDOW:
+        return _window
+    if name == PIPE:
+        if sys.stdout.isatty():
+            raise UnseeError(
+                "video would be written to the terminal; add a pipe, such as | ffplay -"
+            )
+        return partial(_y4m, None)
+    if (path := Path(name)).is_fifo():
+        return partial(_y4m, path)
+    container = containers.by_name(path)
+    if "://" in name or not (container or path.suffix.lower() == ".y4m"):
+        raise UnseeError(
+            f"--to takes {CAMERA}, {WINDOW}, - for a pipe, or a file that ends in .mp4, .mov,"
+            " .mkv, .webm or .y4m"
+        )
+    files.check_free(path, overwrite=overwrite)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return partial(_clip, path, container) if container else partial(_y4m, path)

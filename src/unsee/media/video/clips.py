@@ -1,0 +1,121 @@
+"""Hiding and scanning a whole clip. Decoding, tracking and encoding each have a thread."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+
+from unsee.cores import ahead
+from unsee.errors import UnseeError
+from unsee.filters.redactor import Redactor
+from unsee.filters.regions import Region
+from unsee.filters.stream.painter import Painter
+from unsee.filters.stream.stream import LOOK_AHEAD, tracked
+from unsee.media.video import encoders, reader
+from unsee.media.video.planes import Planes
+from unsee.media.video.reader import Reader
+from unsee.media.video.summary import Summary
+from unsee.media.video.writer import Writer
+
+_HELD_PIXELS, _LEAST_LOOK_AHEAD = 200_000_000, 12
+
+
+@dataclass(frozen=True)
+class Clip:
+    file: BinaryIO
+    container: str
+    keeps_regions: bool
+    on_progress: Callable[[float], None]
+    """Gets the share that is done. It may raise, to end the work."""
+
+
+def _summary(clip: Clip, source: Reader) -> Summary:
+    return Summary(source.layout.size, clip.keeps_regions, len(source.sounds), source.left_behind())
+
+
+def _noted(
+    clip: Clip, source: Reader, summary: Summary, frame: Planes, own: Sequence[Region]
+) -> None:
+    summary.add(frame.video.time, own)
+    clip.on_progress(min(frame.video.time / source.duration, 1) if source.duration else 0)
+
+
+def _found(
+    frames: Iterator[Planes], source: Reader, redactor: Redactor
+) -> Iterator[tuple[Planes, list[Region]]]:
+    fitting = _HELD_PIXELS // (source.layout.width * source.layout.height)
+    return tracked(frames, redactor, min(max(fitting, _LEAST_LOOK_AHEAD), LOOK_AHEAD))
+
+
+def _given(
+    frames: Iterator[Planes], regions: Sequence[Region]
+) -> Iterator[tuple[Planes, list[Region]]]:
+    waiting, number = defaultdict(list), 0
+    for region in regions:
+        waiting[region.frame].append(region)
+    for number, frame in enumerate(frames):
+        yield frame, waiting.pop(number, [])
+    if waiting:
+        raise UnseeError(f"a region is in frame {min(waiting)}; the last is {number}")
+
+
+def scan(clip: Clip, redactor: Redactor) -> Summary:
+    with reader.opened(clip.file, clip.container) as file:
+        source = Reader(file, with_sound=True)
+        summary = _summary(clip, source)
+        with ahead(source.frames(lambda packet: None)) as frames:
+            for frame, regions in _found(frames, source, redactor):
+                _noted(clip, source, summary, frame, regions)
+    return summary
+
+
+def started(source: Reader, writer: Writer, container: str, quality: str) -> None:
+    """Give the writer the source's tracks, in their order."""
+    track, layout = source.track, source.layout
+    for stream in sorted([track, *source.sounds], key=lambda stream: stream.index):
+        if isinstance(stream, av.AudioStream):
+            writer.add_sound(stream)
+        else:
+            codec = track.codec_context.codec.canonical_name
+            rate = min(max(track.average_rate or Fraction(30), Fraction(1)), Fraction(240))
+            encoder = encoders.chosen(codec, container, layout, quality)
+            writer.add_video(encoder, layout, rate, track.sample_aspect_ratio)
+    writer.start()
+
+
+def hide(
+    clip: Clip,
+    redactor: Redactor,
+    saved: Callable[[tuple[int, int]], Sequence[Region]] | None,
+    target: Path,
+    *,
+    container: str,
+    quality: str,
+    mute: bool,
+) -> Summary:
+    """`saved` gives the regions for a clip of this size, in place of those found."""
+    try:
+        with ExitStack() as stack:
+            file = stack.enter_context(reader.opened(clip.file, clip.container))
+            source = Reader(file, with_sound=not mute)
+            summary, painter = _summary(clip, source), Painter(redactor)
+            writer = Writer(target, container, source.time_base, is_live=False)
+            started(source, stack.enter_context(closing(writer)), container, quality)
+            frames = stack.enter_context(ahead(source.frames(writer.copy)))
+            pairs = (
+                _given(frames, saved(summary.size)) if saved else _found(frames, source, redactor)
+            )
+            for frame, regions in stack.enter_context(ahead(pairs)):
+                _noted(clip, source, summary, frame, painter.cover(frame, regions, summary.frames))
+                writer.write(frame)
+            writer.finish()
+    except av.FFmpegError as error:
+        raise UnseeError(
+            f"it cannot be written as {container.upper()} ({error.strerror})"
+        ) from None
+    return summary

@@ -1,0 +1,88 @@
+"""Telling MP4, MOV, MKV and WebM, and where one's structure breaks off.
+
+FFmpeg reads past such a break without an error, and would hand over part of a clip as all of it.
+"""
+
+import os
+import re
+from pathlib import PurePath
+from typing import BinaryIO
+
+QUALITIES = ("low", "medium", "high", "lossless")
+
+_SUFFIXES = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska", ".webm": "webm"}
+_STARTS = {
+    "webm": rb"\x1a\x45\xdf\xa3.*webm",
+    "matroska": rb"\x1a\x45\xdf\xa3",
+    "mov": rb"....ftypqt|\0\0\0\x08wide|\0...(moov|mdat|free|skip)",
+    "mp4": rb"....ftyp(?!avi[fs]|he[iv][cxms]|m[is]f1|crx |jp2 |jxl )",
+}
+_SEGMENT, _CLUSTER, _VOID, _CHECKSUM = 0x18538067, 0x1F43B675, 0xEC, 0xBF
+_IN_A_CLUSTER = (0xE7, 0xA7, 0xAB, 0xA3, 0xA0, 0xAF, 0x5854, _VOID, _CHECKSUM)
+_IN_A_SEGMENT = (
+    *(0x114D9B74, 0x1549A966, 0x1654AE6B, 0x1C53BB6B, 0x1941A469, 0x1043A770, 0x1254C367),
+    *(0x1A45DFA3, _SEGMENT, _CLUSTER),
+)
+
+
+def identify(head: bytes) -> str | None:
+    """FFmpeg's name for writing the container that starts so."""
+    return next((name for name, start in _STARTS.items() if re.match(start, head, re.DOTALL)), None)
+
+
+def by_name(path: PurePath) -> str | None:
+    return _SUFFIXES.get(path.suffix.lower())
+
+
+def is_matroska(container: str) -> bool:
+    return container in ("matroska", "webm")
+
+
+def clock(seconds: float) -> str:
+    minutes, thousandths = divmod(round(max(seconds, 0) * 1000), 60_000)
+    return f"{minutes}:{thousandths / 1000:06.3f}"
+
+
+def _break_in_boxes(file: BinaryIO, length: int) -> int | None:
+    place = 0
+    while place + 8 <= length:
+        file.seek(place)
+        head = file.read(16)
+        size = int.from_bytes(head[:4])
+        size = int.from_bytes(head[8:]) if size == 1 else size
+        if size < 8:  # the box runs to the end, or these are bytes after the last
+            break
+        place += size
+        if place > length and head[4:8] in (b"mdat", b"moov", b"moof"):
+            return length
+    return None
+
+
+def _break_in_elements(file: BinaryIO, length: int) -> int | None:
+    place, end = 0, length
+    while place < end:
+        file.seek(place)
+        head = file.read(12).ljust(12, b"\0")
+        name_bytes = min(9 - head[0].bit_length(), 4)
+        name, size_bytes = int.from_bytes(head[:name_bytes]), 9 - head[name_bytes].bit_length()
+        if name not in (*_IN_A_SEGMENT, *_IN_A_CLUSTER) or size_bytes > 8:
+            return place
+        body, unknown = place + name_bytes + size_bytes, 2 ** (7 * size_bytes) - 1
+        size = int.from_bytes(head[name_bytes : name_bytes + size_bytes]) & unknown
+        if name == _SEGMENT and size != unknown:
+            end = body + size
+        if name in (_SEGMENT, _CLUSTER):
+            place = body
+        elif body + size > length:
+            return place
+        else:
+            place = body + size
+    return None
+
+
+def first_break(file: BinaryIO, container: str) -> int | None:
+    """The byte from which the file cannot be followed, if there is one."""
+    find = _break_in_elements if is_matroska(container) else _break_in_boxes
+    found = find(file, file.seek(0, os.SEEK_END))
+    file.seek(0)
+    return found
