@@ -86,7 +86,11 @@ def sound(path):
     """Each track's place among the streams, and its packets."""
     with av.open(path) as file:
         tracks = {stream.index: [] for stream in file.streams.audio}
+        names = {stream.index: stream.codec_context.name for stream in file.streams.audio}
         for packet in file.demux():
             if packet.size and packet.stream.type == "audio":
                 tracks[packet.stream.index].append((packet.pts * packet.time_base, bytes(packet)))
+    for index, track in tracks.items():
+        if names[index].startswith("pcm"):
+            track[:] = [(track[0][0], b"".join(data for _, data in track))]  # PCM has no packets
     return tracks

@@ -13,6 +13,7 @@ from unsee.filters.canvas import Canvas
 from unsee.filters.codes import finder as codes
 from unsee.filters.faces import finder as faces
 from unsee.filters.faces import yunet
+from unsee.filters.focus import Focus
 from unsee.filters.text import models
 from unsee.filters.text.page import Page
 from unsee.filters.text.pii import spans
@@ -31,9 +32,14 @@ Found = Iterable[tuple[str, Array]]
 class Sight:
     """The views of one frame, and what is read in them, made once for all kinds."""
 
-    def __init__(self, canvas: Canvas, whole: tuple[int, int] | None = None) -> None:
-        """`whole` is the size of the frame that the canvas is part of, which sets the scales."""
-        self.canvas, self.whole = canvas, whole or canvas.size
+    def __init__(
+        self, canvas: Canvas, whole: tuple[int, int] | None = None, focus: Focus | None = None
+    ) -> None:
+        """Video searches in parts. For writing, the canvas is cut from a frame of the size `whole`.
+
+        Other finders get all of the frame, and a focus.
+        """
+        self.canvas, self.whole, self.focus = canvas, whole or canvas.size, focus
 
     @cached_property
     def pages(self) -> list[Page]:
@@ -57,14 +63,14 @@ def _codes(sight: Sight, threshold: float | None) -> Found:
     found = [
         outline
         for view in sight.canvas.views()
-        for outline in codes.find(view, threshold, sight.whole)
+        for outline in codes.find(view, threshold, sight.focus)
     ]
     return [("code", outline) for outline in plan.with_margins(found)]
 
 
 def _faces(sight: Sight, threshold: float | None) -> Found:
     found = [
-        points for page in sight.pages for points in faces.find(page.rgb, threshold, sight.whole)
+        points for page in sight.pages for points in faces.find(page.rgb, threshold, sight.focus)
     ]
     return [("face", outline) for outline in plan.without_repeats(found)]
 

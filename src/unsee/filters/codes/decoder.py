@@ -7,6 +7,7 @@ import zxingcpp
 from unsee.arrays import Array
 from unsee.filters import polygons
 from unsee.filters.codes.pyramid import Pyramid
+from unsee.filters.focus import Focus
 
 _MOST_PIXELS = 2_200_000  # zxing-cpp costs more than both networks, so large pictures are shrunk
 
@@ -18,17 +19,19 @@ def corners(code: zxingcpp.Barcode) -> Array:
     return np.array([(corner.x, corner.y) for corner in four], np.float32)
 
 
-def still_readable(pyramid: Pyramid, found: list[Array]) -> list[Array]:
+def still_readable(pyramid: Pyramid, found: list[Array], focus: Focus | None = None) -> list[Array]:
     """Outlines of the codes that decode once those already found are blanked."""
     index = 0
     while pyramid.level(index).size > _MOST_PIXELS:
         index += 1
     grey = pyramid.level(index).copy()
-    for outline in found:
+    for outline in [*found, *(focus.known if focus else ())]:
         cv2.fillConvexPoly(grey, (outline / 2**index).round().astype(np.int32), [255])
     outlines = []
-    for code in zxingcpp.read_barcodes(grey):
-        points = (corners(code) + 0.5) * 2**index
+    parts = focus.parts(1 / 2**index, 0, grey.shape) if focus else [(0, 0, *grey.shape[::-1])]
+    read = ((x, y, code) for x, y, u, v in parts for code in zxingcpp.read_barcodes(grey[y:v, x:u]))
+    for left, top, code in read:
+        points = (corners(code) + np.array([left, top], np.float32) + 0.5) * 2**index
         centre, sides, degrees = cv2.minAreaRect(points)
         # Of a barcode it reports only the rows that it read, which may be a single line.
         sides = np.maximum(sides, max(*sides, 16) / 4).tolist()

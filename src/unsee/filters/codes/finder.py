@@ -12,6 +12,7 @@ from unsee.filters.codes.decoder import still_readable
 from unsee.filters.codes.judge import judge
 from unsee.filters.codes.proposals import Candidate, propose
 from unsee.filters.codes.pyramid import Pyramid
+from unsee.filters.focus import Focus
 from unsee.filters.networks import Network
 
 DEFAULT_THRESHOLD = 0.5
@@ -45,12 +46,12 @@ def _is_neighbour(outline: Array, code: Array) -> bool:
     return distance**2 < 9 * area and area < 12 * cv2.contourArea(outline)
 
 
-def by_networks(pyramid: Pyramid, threshold: float) -> list[Array]:
+def by_networks(pyramid: Pyramid, threshold: float, focus: Focus | None = None) -> list[Array]:
     least = math.log(threshold / (1 - threshold))
     floor = _FLOOR * min(max(threshold / DEFAULT_THRESHOLD, 0.25), 1) ** 0.5
     found: list[Array] = []
     refused: list[Array] = []
-    candidates = propose(_network("proposer"), pyramid, floor * _BESIDE_A_CODE)
+    candidates = propose(_network("proposer"), pyramid, floor * _BESIDE_A_CODE, focus)
     for candidate in sorted(candidates, key=lambda c: (c.score < floor, -_promise(c))):
         if candidate.score < floor and not any(_is_neighbour(candidate.outline, o) for o in found):
             continue
@@ -66,14 +67,14 @@ def by_networks(pyramid: Pyramid, threshold: float) -> list[Array]:
     return found
 
 
-def find(grey: Array, threshold: float | None, whole: tuple[int, int] | None = None) -> list[Array]:
-    """Convex outlines of the codes in an H×W uint8 picture, or in part of one. They may overlap."""
+def find(grey: Array, threshold: float | None, focus: Focus | None = None) -> list[Array]:
+    """Convex outlines of the codes in an H×W uint8 picture. They may overlap."""
     if min(grey.shape) < _SMALLEST:
         return []
-    pyramid = Pyramid(grey, whole)
-    found = by_networks(pyramid, DEFAULT_THRESHOLD if threshold is None else threshold)
+    pyramid = Pyramid(grey)
+    found = by_networks(pyramid, DEFAULT_THRESHOLD if threshold is None else threshold, focus)
     for _ in range(3):
-        missed = still_readable(pyramid, found)
+        missed = still_readable(pyramid, found, focus)
         if not missed:
             break
         for outline in missed:

@@ -9,6 +9,7 @@ import numpy as np
 from unsee.arrays import Array
 from unsee.filters import polygons
 from unsee.filters.codes.pyramid import Pyramid
+from unsee.filters.focus import Focus
 from unsee.filters.networks import Network, tiled
 
 CORE = 0.8
@@ -18,6 +19,7 @@ _STRIDE = 4
 _HALVE_ABOVE = 4_200_000  # pixels; the search then starts at half size, at a quarter of the cost
 _DOUBLE_BELOW = 100_000
 _STRONG = 0.55
+_CONTEXT = 12  # pixels of each level round a focus
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +42,9 @@ def _marks(network: Network, grey: Array) -> Array:
 def _levels(pyramid: Pyramid) -> Iterator[tuple[Array, float]]:
     """Each size to search, and how many of the picture's pixels one of its own spans."""
     full = pyramid.level(0)
-    if pyramid.area < _DOUBLE_BELOW:
+    if full.size < _DOUBLE_BELOW:
         yield cv2.resize(full, None, fx=2, fy=2, interpolation=cv2.INTER_LINEAR), 0.5
-    index = int(pyramid.area > _HALVE_ABOVE)
+    index = int(full.size > _HALVE_ABOVE)
     while True:
         level = pyramid.level(index)
         yield level, 2**index
@@ -68,10 +70,20 @@ def _blobs(marks: Array, floor: float, cell: float) -> Iterator[Candidate]:
                 yield Candidate(polygons.scaled(outline, grown), peak)
 
 
-def propose(network: Network, pyramid: Pyramid, floor: float) -> list[Candidate]:
+def _marks_in(network: Network, level: Array, step: float, focus: Focus) -> Array:
+    marks = np.zeros([-(-side // _STRIDE) for side in level.shape], np.float32)
+    for left, top, right, bottom in focus.parts(1 / step, _CONTEXT, level.shape):
+        seen = _marks(network, level[top:bottom, left:right])
+        marks[top // _STRIDE :, left // _STRIDE :][: seen.shape[0], : seen.shape[1]] = seen
+    return marks
+
+
+def propose(
+    network: Network, pyramid: Pyramid, floor: float, focus: Focus | None = None
+) -> list[Candidate]:
     """Candidates that score `floor` or more. One code is often proposed at several scales."""
-    return [
-        candidate
-        for level, step in _levels(pyramid)
-        for candidate in _blobs(_marks(network, level), floor, step * _STRIDE)
-    ]
+    found: list[Candidate] = []
+    for level, step in _levels(pyramid):
+        marks = _marks_in(network, level, step, focus) if focus else _marks(network, level)
+        found += _blobs(marks, floor, step * _STRIDE)
+    return [candidate for candidate in found if not focus or focus.wants(candidate.outline)]

@@ -50,10 +50,8 @@ class Window:
 class Pyramid:
     """Level n is the picture at 1/2ⁿ of its size. Levels are made when first asked for."""
 
-    def __init__(self, grey: Array, whole: tuple[int, int] | None = None) -> None:
+    def __init__(self, grey: Array) -> None:
         self._levels = [grey]
-        self.area = math.prod(whole or grey.shape)
-        """Of the whole picture, if this is only part of one."""
 
     def level(self, index: int) -> Array:
         while len(self._levels) <= index:

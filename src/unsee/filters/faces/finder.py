@@ -8,6 +8,7 @@ import numpy as np
 
 from unsee.arrays import Array
 from unsee.filters.faces import yunet
+from unsee.filters.focus import Focus
 from unsee.filters.networks import windows
 
 # Chosen on faces-dev and scenes/dev.
@@ -18,6 +19,7 @@ _TURNED_COST = 0.25  # most faces are upright
 _BESIDE, _ABOVE, _BELOW = 0.2, 0.28, 0.16  # margins, which take in the ears and the hair line
 _DOUBLE_BELOW = 250_000  # pixels
 _SMALLEST = 8
+_CONTEXT = 24  # pixels of each view round a focus
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,14 @@ def _thorough(shape: tuple[int, ...], area: int, turns: int) -> Iterator[_View]:
     yield _View(96 / max(shape), turns, border=32)  # for a face that fills the frame
 
 
-def _glances(shape: tuple[int, ...], longest: int, turns: int) -> Iterator[_View]:
-    scale = min(max(0.35, 320 / longest), 1)
+def _quick(shape: tuple[int, ...]) -> Iterator[_View]:
+    """For what moves in video. The smallest faces are left to its whole searches and tracking."""
+    yield _View(0.55, is_mirrored=True)
+    yield from list(_thorough(shape, _DOUBLE_BELOW, 0))[2:]
+
+
+def _glances(shape: tuple[int, ...], turns: int) -> Iterator[_View]:
+    scale = min(max(0.35, 320 / max(shape)), 1)
     yield _View(scale, turns)
     while (scale := scale / 3.5) * max(shape) > 80:
         yield _View(scale, turns)
@@ -61,10 +69,21 @@ def _resized(halvings: list[Array], scale: float) -> Array:
     return source if list(source.shape[1::-1]) == size else cv2.resize(source, size)
 
 
-def _seen(halvings: list[Array], view: _View, floor: float) -> Array:
+def _seen(halvings: list[Array], view: _View, focus: Focus | None) -> Array:
     """N×5, as YuNet gives them, in the picture's own pixels."""
     rgb = _resized(halvings, view.scale)
     steps = np.divide(halvings[0].shape[1::-1], rgb.shape[1::-1])
+    height, width = rgb.shape[:2]
+    parts = (
+        [(0, 0, width, height)]
+        if focus is None or view.border
+        else focus.parts(view.scale, _CONTEXT, rgb.shape)
+    )
+    found = [_in_part(rgb[y:v, x:u], view) + np.array([x, y, x, y, 0]) for x, y, u, v in parts]
+    return np.asarray(np.concatenate(found) * (*steps, *steps, 1))
+
+
+def _in_part(rgb: Array, view: _View) -> Array:
     if view.turns:
         rgb = cv2.rotate(rgb, 3 - view.turns)
     if view.is_mirrored:
@@ -72,7 +91,7 @@ def _seen(halvings: list[Array], view: _View, floor: float) -> Array:
     height, width = rgb.shape[:2]
     if edge := view.border:
         rgb = cv2.copyMakeBorder(rgb, edge, edge, edge, edge, cv2.BORDER_CONSTANT, value=[96] * 3)
-    parts = [(left, top, yunet.boxes(part, floor)) for left, top, part in windows(rgb, 2048)]
+    parts = [(left, top, yunet.boxes(part, _FLOOR)) for left, top, part in windows(rgb, 2048)]
     boxes = np.concatenate([found + np.array([x, y, x, y, 0]) for x, y, found in parts])
     boxes[:, :4] -= edge
     if view.is_mirrored:
@@ -81,7 +100,6 @@ def _seen(halvings: list[Array], view: _View, floor: float) -> Array:
         left, top, right, bottom, score = boxes.T
         boxes = np.column_stack([height - bottom, left, height - top, right, score])
         height, width = width, height
-    boxes[:, :4] *= np.tile(steps, 2)
     return boxes
 
 
@@ -118,22 +136,24 @@ def _outline(face: _Face, size: Array) -> Array:
     return np.array(points, np.float32)
 
 
-def find(rgb: Array, threshold: float | None, whole: tuple[int, int]) -> list[Array]:
-    """Points round each face in an H×W×3 uint8 picture, or in part of one. With margins."""
-    shape, area, halvings, upright = rgb.shape[:2], whole[0] * whole[1], [rgb], {0}
+def find(rgb: Array, threshold: float | None, focus: Focus | None = None) -> list[Array]:
+    """Points round each face in an H×W×3 uint8 picture, with margins."""
+    shape, area, halvings, upright = rgb.shape[:2], rgb[..., 0].size, [rgb], {0}
     if min(shape) < _SMALLEST:
         return []
 
-    def answered(views: Iterator[_View]) -> list[tuple[_View, Array]]:
-        return [(view, _seen(halvings, view, _FLOOR)) for view in views]
+    is_quick = focus is not None and area > _DOUBLE_BELOW
 
-    answers = answered(_thorough(shape, area, 0))
+    def answered(views: Iterator[_View]) -> list[tuple[_View, Array]]:
+        return [(view, _seen(halvings, view, focus)) for view in views]
+
+    answers = answered(_quick(shape) if is_quick else _thorough(shape, area, 0))
     for turns in (1, 2, 3):
-        answers += answered(_glances(shape, max(whole), turns))
+        answers += answered(_glances(shape, turns))
     faces = list(_faces(answers, {0, 1, 2, 3}))
     if faces and faces[0].turns and faces[0].score > 0.6:  # the whole picture may be on its side
         upright.add(faces[0].turns)
-        answers += answered(_thorough(shape, area, faces[0].turns))
+        answers += [] if is_quick else answered(_thorough(shape, area, faces[0].turns))
     faces = list(_faces(answers, upright))
     least = _IN_COMPANY if any(face.score > _SURE for face in faces) else _ALONE
 
@@ -142,4 +162,5 @@ def find(rgb: Array, threshold: float | None, whole: tuple[int, int]) -> list[Ar
         bar = max(least, min(_IN_COMPANY + _PER_DOUBLING * np.log2(share / _SMALL), _SURE - 0.05))
         return bool(face.score > np.interp(threshold or 0.5, (0, 0.5, 1), (0, bar, 1)))
 
-    return [_outline(face, np.array(shape[::-1])) for face in faces if is_accepted(face)]
+    found = [_outline(face, np.array(shape[::-1])) for face in faces if is_accepted(face)]
+    return [outline for outline in found if not focus or focus.meets(outline)]

@@ -16,6 +16,7 @@ CELL = 16
 _FLOW_SIDE = 400  # the longest side on which motion is measured
 _NOISE, _DUE = 4, 5.0  # levels: what a pixel may differ by, and a cell's mean debt that is searched
 _NOISE_OF_WRITING, _DUE_OF_WRITING = 22, 0.5
+_GROWTH, _NOISE_OF_CONTRAST = 1.5, 4
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -39,37 +40,53 @@ class Motion:
         return guesses
 
 
+def _by_cell(values: Array, cell: int) -> Array:
+    """Means."""
+    below, beside = (-side % cell for side in values.shape)
+    sums = cv2.integral(cv2.copyMakeBorder(values, 0, below, 0, beside, cv2.BORDER_REFLECT))
+    return np.asarray(np.diff(np.diff(sums[::cell, ::cell], axis=0), axis=1) / cell**2, np.float32)
+
+
 class Changes:
     def __init__(self, *, for_writing: bool) -> None:
         """One changed letter matters, so writing is compared at full size and with no slack."""
         self._for_writing = for_writing
         self._last: Pyramid | None = None
-        self._debt: Array = np.zeros((0, 0), np.float32)
+        self._cells: Array = np.zeros((0, 0, 4), np.float32)
+        """Each one's debt, its contrast when it was searched, and how far it is from its place."""
+        self._contrast = self._cells[..., 1]
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._flow.setFinestScale(1)
         self._grid = np.zeros((0, 0, 2), np.float32)
 
     @property
     def due(self) -> Array:
-        """For each cell, whether to search it."""
-        return self._debt > (_DUE_OF_WRITING if self._for_writing else _DUE)
+        """For each cell, whether to search it. A fade or a change of focus runs up no debt."""
+        debt, seen = cv2.split(self._cells)[:2]
+        has_grown = self._contrast > _GROWTH * cv2.dilate(seen, _SQUARE) + _NOISE_OF_CONTRAST
+        return np.asarray(has_grown | (debt > (_DUE_OF_WRITING if self._for_writing else _DUE)))
 
     def pay(self, box: Array) -> None:
         left, top = -(-box[:2] // CELL)
         right, bottom = -(-box[2:] // CELL)
-        self._debt[top:bottom, left:right] = 0
+        self._cells[top:bottom, left:right, 0] = 0
+        self._cells[top:bottom, left:right, 1] = self._contrast[top:bottom, left:right]
 
-    def _unexplained(self, now: Array, expected: Array) -> Array:
+    def _unexplained(self, now: Array, expected: Array, spread: Array) -> Array:
         if self._for_writing:
             excess = cv2.subtract(cv2.absdiff(now, expected), _NOISE_OF_WRITING)  # type: ignore[call-overload]
-        else:  # half a pixel of slack, for motion that was measured roughly
-            spread = cv2.morphologyEx(expected, cv2.MORPH_GRADIENT, _SQUARE)
-            excess = cv2.addWeighted(cv2.absdiff(now, expected), 1, spread, -0.25, -_NOISE)
-        cell = CELL if self._for_writing else CELL // 2
-        below, beside = (-side % cell for side in now.shape)
-        excess = cv2.copyMakeBorder(excess, 0, below, 0, beside, cv2.BORDER_REFLECT)
-        sums = cv2.integral(excess)[::cell, ::cell]
-        return np.asarray(np.diff(np.diff(sums, axis=0), axis=1) / cell**2, np.float32)
+            return _by_cell(excess, CELL)
+        # Half a pixel of slack, for motion that was measured roughly
+        excess = cv2.addWeighted(cv2.absdiff(now, expected), 1, spread, -0.25, -_NOISE)
+        return _by_cell(excess, CELL // 2)
+
+    def _move(self, flow: Array) -> None:
+        """By whole cells, so that nothing is smeared."""
+        way = flow / CELL + cv2.blur(self._cells[..., 2:], (3, 3))
+        steps, (rows, columns) = np.rint(way), np.indices(flow.shape[:2], np.float32)
+        came = columns - steps[..., 0], rows - steps[..., 1]
+        self._cells = cv2.remap(self._cells, *came, cv2.INTER_NEAREST, None, cv2.BORDER_REPLICATE)
+        self._cells[..., 2:] = way - steps
 
     def _scrolled(self, last: Pyramid, now: Pyramid) -> tuple[Array, Array]:
         """The shift of whatever moved, in whole pixels, and the last frame so shifted."""
@@ -93,32 +110,28 @@ class Changes:
         moved = cv2.remap(
             last.level(level), places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
         )
-        return cv2.resize(back, self._debt.shape[::-1]) * -(2**small), moved
+        return cv2.resize(back, self._cells.shape[1::-1]) * -(2**small), moved
 
     def see(self, now: Pyramid) -> Motion:
-        last, self._last = self._last, now
+        last, spread = self._last, cv2.morphologyEx(now.level(1), cv2.MORPH_GRADIENT, _SQUARE)
+        self._contrast = _by_cell(spread, CELL // 2)
         if last is None:
-            self._debt = np.full([-(-side // CELL) for side in now.level(0).shape], np.inf, "f")
+            self._last, self._cells = now, np.zeros((*self._contrast.shape, 4), np.float32)
             return Motion(is_cut=True)
         level, limit = (0, _DUE_OF_WRITING) if self._for_writing else (1, _DUE)
         seen, scroll, flow = now.level(level), None, None
-        news = self._unexplained(seen, last.level(level))
-        if news.max() < limit / 10:
-            self._debt += news
+        news = self._unexplained(seen, last.level(level), spread)
+        if news.max() < limit / 10:  # the last frame stays, so that a slow change adds up
             return Motion(is_still=True)
-        changed = (news > limit).mean()
+        self._last, changed = now, (news > limit).mean()
         if self._for_writing:
             scroll, moved = self._scrolled(last, now)
-            news = np.minimum(news, self._unexplained(seen, moved))
+            news = np.minimum(news, self._unexplained(seen, moved, spread))
         if min(seen.shape) >= 64 and max(seen.shape) <= 4 * min(seen.shape):
             flow, moved = self._flowed(last, now, level)
             if not self._for_writing or (news > limit).mean() > 0.2:  # flow can bend letters
-                news = np.minimum(news, self._unexplained(seen, moved))
-            rows, columns = np.indices(news.shape, np.float32)
-            came = columns - flow[..., 0] / CELL, rows - flow[..., 1] / CELL
-            self._debt = cv2.remap(
-                self._debt, *came, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE
-            )
-        self._debt += news
+                news = np.minimum(news, self._unexplained(seen, moved, spread))
+            self._move(flow)
+        self._cells[..., 0] += news
         is_cut = bool((news > limit).mean() > max(0.3, 0.6 * changed))
         return Motion(False, is_cut, scroll, flow)

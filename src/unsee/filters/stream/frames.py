@@ -10,6 +10,7 @@ from unsee.filters.canvas import Canvas
 
 Window = tuple[slice, slice]
 """Rows and columns of the upright frame."""
+EVERYTHING = (slice(None), slice(None))
 
 
 class Frame(Protocol):
@@ -29,6 +30,10 @@ class Frame(Protocol):
 
     def put(self, window: Window, patch: Canvas, where: Array) -> None:
         """Write a cut back, only where the mask is set."""
+
+
+def size_of(frame: Frame) -> tuple[int, int]:
+    return frame.grey.shape[1], frame.grey.shape[0]
 
 
 def window_of(box: Array) -> Window:

@@ -11,19 +11,18 @@ from unsee.filters import fills, keys
 from unsee.filters.canvas import Canvas
 from unsee.filters.redactor import Redactor, check_inside
 from unsee.filters.regions import Region
-from unsee.filters.stream.frames import Frame, window_of
+from unsee.filters.stream.frames import EVERYTHING, Frame, size_of, window_of
 from unsee.filters.taught import boxes
 from unsee.filters.taught.filter import DECOY, Taught
 
 _STEADY = 0.012  # of white: surroundings that differ by less, on average, keep their last fill
-_EVERYTHING = (slice(None), slice(None))
 
 
 class _Decoys:
     """A decoy is drawn once, from the first frame. Later it stays where the secret last was."""
 
     def __init__(self, filter: Taught, first: Frame, key: bytes) -> None:
-        canvas = first.seen(_EVERYTHING, in_colour=True)
+        canvas = first.seen(EVERYTHING, in_colour=True)
         self._filter, self._size, self._seed = filter, canvas.size, filter.seed([canvas], key)
         self._boxes = filter.decoy_boxes(self._size, Random(self._seed))
 
@@ -48,7 +47,7 @@ class Painter:
 
     def _windows(self, layers: Sequence[fills.Layer], frame: Frame) -> Array:
         """Boxes that do not touch, each with room for its fills to see their surroundings."""
-        size, block = (frame.grey.shape[1], frame.grey.shape[0]), frame.block
+        size, block = size_of(frame), frame.block
         holes = boxes.merged(boxes.around(region for own, _ in layers for region in own))
         reaches = [max(f.reach(*sides) for own, f in layers if own) for sides in boxes.sides(holes)]
         grown = boxes.grown(holes, np.array(reaches, int)[:, None] + block, size)
@@ -79,7 +78,7 @@ class Painter:
 
     def cover(self, frame: Frame, regions: Sequence[Region], number: int) -> tuple[Region, ...]:
         """Fill the regions in place, with any decoys, and redraw. Give all that were filled."""
-        redactor, size = self._redactor, (frame.grey.shape[1], frame.grey.shape[0])
+        redactor, size = self._redactor, size_of(frame)
         for region in regions:
             check_inside(region, size, f"a region in frame {number}")
 
@@ -91,10 +90,10 @@ class Painter:
         layers, filled = redactor.layers(regions, disguised)
         self._fill(frame, layers)
         if redactor.whole:
-            whole = frame.cut(_EVERYTHING)
+            whole = frame.cut(EVERYTHING)
             for filter in redactor.whole:
                 filter.redraw([whole])
-            frame.put(_EVERYTHING, whole, np.ones(size[::-1], np.uint8))
+            frame.put(EVERYTHING, whole, np.ones(size[::-1], np.uint8))
         return filled
 
 

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -12,13 +13,15 @@ from unsee.filters.codes.pyramid import Pyramid
 from unsee.filters.redactor import Redactor
 from unsee.filters.regions import Region
 from unsee.filters.stream.changes import CELL, Changes, Motion
-from unsee.filters.stream.frames import Frame
-from unsee.filters.stream.search import Search, looks_for_writing
+from unsee.filters.stream.frames import Frame, size_of
+from unsee.filters.stream.search import looks_for_writing, search
 from unsee.filters.stream.tracks import Track
 
-_REFRESH = 24  # frames with any change, after which all of the picture is searched anyway
-_LIFE_OF_ONE_HIT, _LIFE, _LIFE_BESIDE_ANOTHER = 30, 150, 3  # frames that no finder confirms it
-_WITHIN = 0.97
+_REFRESH = 30  # frames with any change, after which all of the picture is searched anyway
+_ESTABLISHED = 3  # finds
+_LIFE, _MOST_LIFE = 25, 150  # frames that a region is carried for each find, and in all
+_LIFE_OF_A_FACE = 3  # their finder errs far more often, and seldom in the same place twice
+_LOOSE = 1.45  # times the area of what is found in it
 
 
 @dataclass(eq=False)
@@ -30,7 +33,22 @@ class _Held:
 
 def _is_within(outline: Array, other: Array) -> bool:
     """Apart from a little of its margin."""
-    return polygons.share_inside(outline, other) > _WITHIN
+    return polygons.share_inside(outline, other) > 0.97
+
+
+def _are_one(outline: Array, other: Array) -> bool:
+    smaller = min(cv2.contourArea(outline), cv2.contourArea(other))
+    return polygons.shared_area(outline, other) > 0.6 * smaller
+
+
+def _life(label: str, hits: int) -> int:
+    return min(hits * (_LIFE_OF_A_FACE if label == "face" else _LIFE), _MOST_LIFE)
+
+
+def _wants_a_look(track: Track) -> bool:
+    if track.blind or track.has_come_in or (track.hits < _ESTABLISHED and track.age < 3):
+        return not track.is_writing or track.is_cut or not track.is_sure
+    return not track.is_sure and track.age % 3 == 0
 
 
 class Tracker:
@@ -47,92 +65,90 @@ class Tracker:
         self._tracks: list[Track] = []
         self._unsearched = 0
 
-    def _due(self, motion: Motion) -> Array:
+    def _due(self, motion: Motion, lost: list[Track]) -> tuple[Array, list[Array]]:
+        """The cells to search, and the outlines in which there is nothing to look for."""
         due = self._changes.due.view(np.uint8)
         self._unsearched += not motion.is_still or bool(self._unsearched)
         if self._unsearched >= _REFRESH or motion.is_cut:
-            return np.ones_like(due)
-        for track in sorted(self._tracks, key=lambda track: not track.is_sure):
-            cells = (track.outline / CELL - 0.5).round().astype(np.int32)
-            if track.is_sure and not track.is_writing:  # it is covered, whatever changed in it
-                cv2.fillConvexPoly(due, cells, [0])
-            elif (
-                not track.is_sure and not motion.is_still and (track.age < 4 or track.age % 3 == 0)
-            ):
-                cv2.fillConvexPoly(due, cells, [1])
-        return due
+            return np.ones_like(due), []
+        asking = [t for t in self._tracks if not motion.is_still and _wants_a_look(t)] + lost
+        known = [t.cover for t in self._tracks if t not in asking and not t.is_writing]
+        for outline, value in [*((o, 0) for o in known), *((t.cover, 1) for t in asking)]:
+            cv2.fillConvexPoly(due, (outline / CELL - 0.5).round().astype(np.int32), [value])
+        return due, known
 
-    def _carry_back(self, label: str, outline: Array, velocity: Array | None) -> None:
-        """Into earlier frames, until one has it covered already."""
-        held = list(self._held)
-        track = Track(label, outline, held[-1].grey)
-        track.velocity = None if velocity is None else -velocity
-        for later, earlier in zip(held[:0:-1], held[-2::-1], strict=True):
+    def _carry_back(self, found: Track, *, stops_at_cover: bool) -> None:
+        track = Track(found.label, found.in_view, self._held[-1].grey)
+        track.velocity = None if found.velocity is None else -found.velocity
+        life = _MOST_LIFE if found.hits >= _ESTABLISHED else _life(found.label, found.hits)
+        for later, earlier in pairwise(reversed(self._held)):
             if earlier.grey.level(0).shape != later.grey.level(0).shape:
                 return
             if not track.step(earlier.grey, later.motion, -1):
                 return
-            core = polygons.scaled(polygons.clipped(track.outline, self._size), 0.94)
-            if any(kind == label and _is_within(core, cover) for kind, cover in earlier.covers):
+            if track.age > life or (found.label == "face" and track.age > 5 * found.hits):
                 return
-            earlier.covers.append((label, track.cover))
+            core = polygons.scaled(track.in_view, 0.94 if track.is_writing else 0.85)
+            if not any(kind == track.label and _is_within(core, c) for kind, c in earlier.covers):
+                earlier.covers.append((track.label, track.cover))
+            elif stops_at_cover:
+                return
 
     def _take(self, label: str, outline: Array, now: _Held) -> None:
-        """A find confirms the track that holds it, or starts one."""
+        """A find confirms the track that holds it, or takes its place."""
         area = cv2.contourArea(outline)
-        near = [
-            t
-            for t in self._tracks
-            if t.label == label and polygons.shared_area(t.outline, outline) > 0
-        ]
-        for track in near:
-            if _is_within(outline, track.outline):
-                is_tight = (
-                    cv2.contourArea(polygons.clipped(track.outline, self._size)) < 1.45 * area
-                )
-                if is_tight and track.age:
-                    track.confirm(now.grey)
-                    track.cover = track.outline
-                if is_tight or track.is_sure:
-                    return
+        same = [t for t in self._tracks if t.label == label and _are_one(t.in_view, outline)]
+        for track in same:
+            is_tight = cv2.contourArea(track.in_view) < _LOOSE * area
+            if not _is_within(outline, track.outline):
+                continue
+            if is_tight and track.age and not track.has_come_in:
+                track.confirm(now.grey)
+                if track.hits == _ESTABLISHED:
+                    self._carry_back(track, stops_at_cover=False)
+                return
+            if not track.age and label != "face":
+                return
+            track.doubts += not track.is_writing  # the finder may have seen only a part
+            if track.is_sure and not track.has_come_in and track.doubts < 3 and label != "face":
+                return
         new = Track(label, outline, now.grey)
-        for track in near:
-            if polygons.share_inside(polygons.clipped(track.outline, self._size), outline) > 0.8:
-                new.hits, new.velocity = new.hits + track.hits, track.velocity
+        for track in (track for track in same if track.age):
+            size = cv2.contourArea(track.in_view) / area
+            if 0.4 < size < 2.5 or (track.is_cut and label != "face"):
+                new.hits, new.velocity = max(new.hits, track.hits + 1), track.velocity
+            elif label == "face":  # one of the two is a false alarm, which must not gain by it
+                continue
+            if not (size > _LOOSE and track.is_sure and not track.has_come_in and track.doubts < 3):
                 self._tracks.remove(track)
                 now.covers.append((label, track.outline))
         self._tracks.append(new)
-        self._carry_back(label, outline, new.velocity)
-
-    def _is_alive(self, track: Track) -> bool:
-        if track.is_sure and track.hits > 1:
-            return True
-        if track.age > _LIFE_BESIDE_ANOTHER and not track.is_sure:
-            newer = (t for t in self._tracks if t.age < track.age and t.label == track.label)
-            if any(polygons.share_inside(t.outline, track.outline) > 0.6 for t in newer):
-                return False
-        return track.age <= (_LIFE if track.hits > 1 else _LIFE_OF_ONE_HIT)
+        self._carry_back(new, stops_at_cover=new.hits != _ESTABLISHED)
 
     def push(self, frame: Frame) -> None:
         """If this raises, the frame is held all the same, and must not be released."""
-        grey = Pyramid(frame.grey.copy() if frame.grey.base is not None else frame.grey)
-        now = _Held(grey, Motion(is_cut=True))
-        self._held.append(now)
-        if (size := (grey.level(0).shape[1], grey.level(0).shape[0])) != self._size:
-            self._size = size
+        self._held.append(now := _Held(Pyramid(np.zeros((0, 0), np.uint8)), Motion(is_cut=True)))
+        now.grey = grey = Pyramid(frame.grey.copy() if frame.grey.base is not None else frame.grey)
+        if size_of(frame) != self._size:
+            self._size = size_of(frame)
             self.forget()
         now.motion = motion = self._changes.see(grey)
         carried = [track for track in self._tracks if track.step(grey, motion)]
-        is_lost = any(t not in carried and t.is_in_view for t in self._tracks)
+        lost = [track for track in self._tracks if track not in carried and not track.is_leaving]
         self._tracks = carried
-        due = self._due(motion) | is_lost  # what was lost may have jumped
-        found, searched = Search(self._redactor, frame).run(due)
+        due, known = self._due(motion, lost)
+        found, searched = search(self._redactor, frame, due, known)
         for box in searched:
             self._changes.pay(box)
-            self._unsearched *= tuple(box) != (0, 0, *size)
+        self._unsearched *= not due.all()
         for label, outline in sorted(found, key=lambda pair: -cv2.contourArea(pair[1])):
             self._take(label, outline, now)
-        self._tracks = [track for track in self._tracks if self._is_alive(track)]
+        self._tracks = [
+            track
+            for track in self._tracks
+            if track.age <= _life(track.label, track.hits)
+            or (track.is_sure and (track.is_writing or track.hits >= _ESTABLISHED))
+        ]
         now.covers += [(track.label, track.cover) for track in self._tracks]
 
     def pop(self, number: int) -> list[Region]:

@@ -12,45 +12,58 @@ from unsee.filters.stream.templates import Match, Template
 
 _SAME, _ALIKE, _FAINT = 0.85, 0.62, 0.35  # scores of a match
 _MOST_BLIND = 4  # frames in a row that a moving region is carried without a match
-_REACH = 40  # pixels that a region may stray from where it is expected, and half its own side
+_NEAR, _FAR = 6.0, 40  # pixels round where a region is expected; the second adds half its side
+_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
 class Track:
     def __init__(self, label: str, outline: Array, frame: Pyramid) -> None:
         self.label, self.is_writing = label, FILLS.get(label) == BAR
-        self._size = np.array(frame.level(0).shape[::-1])
-        self.outline = self._exact = outline if self.is_writing else self._past_edges(outline)
-        self.cover = self.outline
-        """What to fill in this frame. It is larger than the outline when the place is unsure."""
+        self._size = (frame.level(0).shape[1], frame.level(0).shape[0])
+        self.outline = self._exact = outline
         self.velocity: Array | None = None
-        self.hits, self._blind = 0, 0
+        self.hits = 0
         self.confirm(frame)
-
-    def _past_edges(self, outline: Array) -> Array:
-        """A thing that the frame's edge cuts goes on beyond it, and may come in."""
-        outward = (outline > self._size - 2.5).astype(int) - (outline < 1.5)
-        return polygons.hull(outline, outline + outward * np.ptp(outline, axis=0).max())
-
-    def _template(self, frame: Pyramid) -> Template:
-        return Template(frame, self._exact, 0.15 if self.is_writing else 0.08)
 
     def confirm(self, frame: Pyramid) -> None:
         """A finder has seen it here."""
-        self._anchor = self._recent = self._template(frame)
-        self.hits, self.age, self._blind, self.is_sure = self.hits + 1, 0, 0, True
+        self._anchor = self._recent = Template(frame, self._exact)
+        self.hits, self.age, self.blind, self.doubts, self._drift = self.hits + 1, 0, 0, 0, 0
+        # A thing that the frame's edge cuts goes on beyond it, and may come in.
+        edge = np.subtract(self._size, 2.5)
+        outward = (self.outline > edge).astype(int) - (self.outline < 1.5)
+        self._beyond = outward * np.ptp(self.outline, axis=0).max() * (not self.is_writing)
+        self.is_cut, self._found_at = bool(outward.any()), self.outline[0]
+        self.cover = self.outline
+        """What to fill in this frame. It is larger than the outline when the place is unsure."""
 
     @property
-    def is_in_view(self) -> bool:
-        return bool(
-            (self.cover.max(axis=0) > 1).all() and (self.cover.min(axis=0) < self._size - 1).all()
-        )
+    def is_sure(self) -> bool:
+        """It still looks as it did when it was found."""
+        return self._drift == 0
+
+    @property
+    def has_come_in(self) -> bool:
+        """More of it may be in view than the finder saw."""
+        return self.is_cut and bool(np.abs(self.outline[0] - self._found_at).max() > 2)
+
+    @property
+    def in_view(self) -> Array:
+        return polygons.clipped(self.outline, self._size)
+
+    def _share_in_view(self, outline: Array) -> float:
+        return polygons.share_inside(outline, np.float32((_CORNERS > 0) * self._size))  # type: ignore[arg-type]
+
+    @property
+    def is_leaving(self) -> bool:
+        """Little more than its margin is left, and that would match the background."""
+        return self._share_in_view(polygons.scaled(self._exact, 0.7)) < 0.3
 
     def _best(self, template: Template, frame: Pyramid, shifts: list[Array]) -> Match | None:
         """Close to each guess first, and then far round the likeliest."""
-        side = float(np.ptp(np.clip(self._exact, 0, self._size), axis=0).min())
-        tries = [(shift, 6.0) for shift in shifts]
-        if template is self._recent:
-            tries.append((shifts[0], _REACH + side / 2))
+        tries = [(shift, _NEAR) for shift in shifts]
+        if template is self._recent and not self.is_leaving:
+            tries.append((shifts[0], _FAR + float(np.ptp(self.in_view, axis=0).min()) / 2))
         best = None
         for shift, reach in tries:
             match = template.sought(frame, self._exact + shift, reach)
@@ -60,59 +73,62 @@ class Track:
                 break
         return best
 
-    def step(self, frame: Pyramid, motion: Motion, direction: int = 1) -> bool:
-        """Move into the next frame, or with -1 the one before. False once it is lost."""
-        if motion.is_still and self._blind == 0:
-            return True
-        centre, still = np.clip(self._exact, 0, self._size).mean(axis=0), np.zeros(2)
-        guesses = [direction * guess for guess in motion.guesses(centre)]
+    def _shifts(self, motion: Motion, direction: int) -> list[Array]:
+        """The ways that it may have gone, the likeliest first."""
+        guesses = [direction * guess for guess in motion.guesses(self.in_view.mean(axis=0))]
         own = [] if self.velocity is None else [self.velocity]
-        shifts = (
-            [*guesses[:1], *own, *guesses[1:], still]
-            if self.is_writing
-            else [*own, *guesses, still]
-        )
-        match = self._best(self._anchor, frame, shifts)
-        if (match is None or match.score < _SAME) and self._recent is not self._anchor:
-            match = self._best(self._recent, frame, shifts)
-            again = self._anchor.sought(frame, match.outline, 2) if match else None
-            match = again if again and again.score >= _SAME else match
-            self.is_sure = match is not None and match is again
+        if self.is_writing:
+            shifts = [*guesses[:1], *own, *guesses[1:], np.zeros(2)]
         else:
-            self.is_sure = match is not None and match.score >= _SAME
-        self.age += 1
+            shifts = own if own and self.is_leaving else [*own, *guesses, np.zeros(2)]
+        return [s for n, s in enumerate(shifts) if all(abs(s - t).max() > 2 for t in shifts[:n])]
+
+    def _matched(self, frame: Pyramid, shifts: list[Array]) -> tuple[Match | None, bool]:
+        """And whether it is with the look that the finder saw."""
+        match = self._best(self._anchor, frame, shifts) if self._drift < 3 else None
+        if (match and match.score >= _SAME) or (self._recent is self._anchor and self._drift < 3):
+            return match, match is not None and match.score >= _SAME
+        match = self._best(self._recent, frame, shifts)
+        again = self._anchor.sought(frame, match.outline, 2) if match else None
+        return (again, True) if again and again.score >= _SAME else (match, False)
+
+    def step(self, frame: Pyramid, motion: Motion, direction: int = 1) -> bool:
+        """Move into the next frame, or with -1 the one before. False once it is lost or gone."""
+        if motion.is_still and self.blind == 0:
+            return True
+        shifts = self._shifts(motion, direction)
+        match, is_sure = self._matched(frame, shifts)
+        self.age, self._drift = self.age + 1, 0 if is_sure else self._drift + 1
         expected = (self._exact + shifts[0]).astype(np.float32)
-        is_leaving = (expected < 0).any() or (expected > self._size).any()
+        is_at_edge = self._share_in_view(expected) < 0.98
         if match and match.score >= (_SAME if motion.is_cut else _ALIKE):
+            is_slipping = is_at_edge and not is_sure and self.velocity is not None
             self._moved(match.outline, frame)
-            is_slipping = is_leaving and not self.is_sure and bool(own)
-            self.cover = polygons.hull(self.outline, expected) if is_slipping else self.outline
-            self.cover = self.cover if self.is_sure else self._loosened(self.cover, 0.05)
-            return self.is_in_view
-        self._blind += 1
-        is_moving = np.abs(shifts[0]).max() > 0.5
-        patience = _MOST_BLIND * (3 if is_leaving and is_moving else 1)
+            return self._covers(
+                [expected] * is_slipping, 0 if is_sure else 0.03 + self._drift / 150
+            )
+        self.blind += 1
         is_faint = match is not None and match.score >= _FAINT
-        if (
-            (motion.is_cut and not is_faint)
-            or self._blind > patience
-            or not (own or is_faint or is_leaving)
-        ):
+        is_going = is_at_edge and np.abs(shifts[0]).max() > 0.5
+        has_reason = is_faint or (not motion.is_cut and (is_at_edge or self.velocity is not None))
+        if not has_reason or self.blind > _MOST_BLIND * (3 if is_going else 1):
             return False
         self.outline = self._exact = expected
         near = [match.outline] if match and is_faint and not self.is_writing else []
-        self.cover = self._loosened(polygons.hull(expected, *near), 0.08 * min(self._blind, 3))
-        return self.is_in_view
+        return self._covers(near, 0.08 * min(self.blind, 3))
 
     def _moved(self, outline: Array, frame: Pyramid) -> None:
         shift = (outline[0] - self._exact[0]).astype(float)
-        self.velocity = shift if self._blind == 0 or self.velocity is None else self.velocity
-        self._exact, self._blind = outline, 0
+        self.velocity = shift if self.blind == 0 or self.velocity is None else self.velocity
+        self._exact, self.blind = outline, 0
         if np.abs(outline[0] - self.outline[0]).max() > 1:  # less, and the fill would shiver
             self.outline = self.outline + np.rint(outline[0] - self.outline[0])
-        self._recent = self._template(frame)
+        self._recent = Template(frame, outline)
 
-    def _loosened(self, outline: Array, share: float) -> Array:
-        reach = share * min(cv2.minAreaRect(self.outline)[1])
-        steps = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * reach
-        return polygons.hull((outline[:, None] + steps).reshape(-1, 2))
+    def _covers(self, others: list[Array], looseness: float) -> bool:
+        """Set the cover, and say whether any of it is in view."""
+        beyond = [self.outline + self._beyond] * self.has_come_in
+        points = polygons.hull(self.outline, *beyond, *others)
+        reach = min(looseness, 0.25) * min(cv2.minAreaRect(self.outline)[1])
+        self.cover = polygons.hull((points[:, None] + _CORNERS * reach).reshape(-1, 2))
+        return self._share_in_view(polygons.scaled(self.outline, 1 + looseness)) > 0

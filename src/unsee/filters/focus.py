@@ -1,0 +1,38 @@
+"""Searching only part of a frame, as video does, with the rest still in view as context."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from unsee.arrays import Array
+from unsee.filters import polygons
+from unsee.filters.taught import boxes
+
+_CALL = 6000  # pixels that a network gets through in the time that a call takes
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    windows: Array
+    """Boxes in the frame's pixels."""
+    known: list[Array]
+    """Outlines of what is covered already."""
+
+    def parts(self, scale: float, context: int, shape: tuple[int, ...]) -> Array:
+        """Boxes that hold the windows, in a view of this scale and shape. Or all of it."""
+        height, width = shape[:2]
+        grown = self.windows * scale + np.multiply(context, (-1, -1, 1, 1))
+        steps = np.hstack([np.floor(grown[:, :2] / 8), np.ceil(grown[:, 2:] / 8)]).astype(int) * 8
+        parts = boxes.merged(steps.clip(0, (width, height, width, height)))
+        cost = ((boxes.sides(parts) + 16).prod(axis=1) + _CALL).sum()
+        return parts if cost < width * height else boxes.of([(0, 0, width, height)])
+
+    def meets(self, outline: Array) -> bool:
+        x, y, width, height = cv2.boundingRect(outline)
+        starts, ends = self.windows[:, :2], self.windows[:, 2:]
+        return bool(((starts < (x + width, y + height)) & (ends > (x, y))).all(axis=1).any())
+
+    def wants(self, outline: Array) -> bool:
+        is_known = any(polygons.share_inside(outline, one) > 0.95 for one in self.known)
+        return self.meets(outline) and not is_known
