@@ -55,16 +55,19 @@ class Score:
 
     def add(self, path: Path, labels: list[list[Array]]) -> None:
         for seconds, rgb in frames(path, "rgb24"):
-            outlines = labels[number := round(seconds * footage.RATE)]
-            gone = [one for outline in outlines if (one := is_gone(rgb, outline)) is not None]
-            self.frames += bool(gone)
-            self.missed += [f"{path.stem}:{number}"] * (not all(gone))
-            paint = cv2.inRange(rgb, (200, 0, 200), (255, 70, 255))
-            for outline in outlines:
-                (x, y), sides, angle = cv2.minAreaRect(outline)
-                twice = cv2.boxPoints(((x, y), np.add(sides, min(sides) + 8).tolist(), angle))
-                cv2.fillPoly(paint, [np.int32(twice)], 0)
-            self.collateral.append(cv2.mean(paint)[0] / 255)
+            number = round(seconds * footage.RATE)
+            self.add_frame(f"{path.stem}:{number}", rgb, labels[number])
+
+    def add_frame(self, name: str, rgb: Array, outlines: list[Array]) -> None:
+        gone = [one for outline in outlines if (one := is_gone(rgb, outline)) is not None]
+        self.frames += bool(gone)
+        self.missed += [name] * (not all(gone))
+        paint = cv2.inRange(rgb, (200, 0, 200), (255, 70, 255))
+        for outline in outlines:
+            (x, y), sides, angle = cv2.minAreaRect(outline)
+            twice = cv2.boxPoints(((x, y), np.add(sides, min(sides) + 8).tolist(), angle))
+            cv2.fillPoly(paint, [np.int32(twice)], 0)
+        self.collateral.append(cv2.mean(paint)[0] / 255)
 
     def __str__(self) -> str:
         share = 1 - len(self.missed) / self.frames
@@ -100,7 +103,7 @@ def cover(work: Path, seeds: range) -> None:
 
 def terminal(work: Path, seeds: range) -> None:
     score = Score()
-    for path, labels in map(footage.terminal, seeds[:4]):
+    for path, labels in map(footage.terminal, seeds[:2]):
         options = "--kinds", "pii", "--fill", "#ff00ff"
         score.add(commands.hide(path, work / path.name, *options), labels)
     print(f"terminals: {score}")

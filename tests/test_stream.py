@@ -57,9 +57,7 @@ def test_a_code_that_fades_in_is_covered_before_it_decodes():
 
 def test_what_has_not_changed_is_not_searched_again(monkeypatch):
     searches, real = [], search._things
-    monkeypatch.setattr(
-        search, "_things", lambda *a, **k: searches.append(1) or real(*a, **k)
-    )
+    monkeypatch.setattr(search, "_things", lambda *a, **k: searches.append(1) or real(*a, **k))
     assert left([clips.scene((100, 80))] * 40) == []
     assert len(searches) == 1
 

@@ -62,7 +62,7 @@ def test_words_match_across_a_break_and_join_the_default_kind():
     assert [region.kind for region in unsee.scan(photo(), match="anna")] == ["code"]
 
 
-@pytest.mark.parametrize(("paper", "ink", "bar"), [("white", "black", 0), ("black", "white", 150)])
+@pytest.mark.parametrize(("paper", "ink", "bar"), [("white", "black", 197), ("black", "white", 58)])
 def test_text_gets_a_solid_bar_that_shows(paper, ink, bar):
     picture, _, writing = written("Any words at all\n12 34 56", paper=paper, ink=ink)
     result = unsee.load(kinds="text").apply(picture)

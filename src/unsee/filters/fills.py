@@ -14,6 +14,8 @@ from unsee.filters import inpaint
 from unsee.filters.canvas import Canvas
 from unsee.filters.regions import Region, mask
 
+_CONTRAST = 58  # of a bar, in 8-bit levels
+
 
 def _near(width: int, height: int) -> int:
     return 6 + min(width, height) // 8
@@ -36,10 +38,10 @@ def _solid(rgb: tuple[int, int, int], patch: Canvas, holes: Array, box: Array) -
 
 
 def _bar(patch: Canvas, holes: Array, box: Array) -> Array:
-    """Black, or grey where black would not show."""
+    """A grey that stands clear of the paper. Beside a black bar, OCR loses whole lines."""
     around = patch.rgb()[~holes]
-    is_dark = around.size > 0 and np.median(around.max(axis=1)) < 80
-    return patch.samples((150, 150, 150) if is_dark else (0, 0, 0))
+    paper = round(np.median(around @ (0.3, 0.59, 0.11)) / 15) * 15 if around.size else 255
+    return patch.samples(np.full(3, paper - _CONTRAST if paper > 128 else paper + _CONTRAST))
 
 
 def _inpaint(patch: Canvas, holes: Array, box: Array) -> Array:

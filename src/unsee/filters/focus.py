@@ -9,6 +9,7 @@ from unsee.arrays import Array
 from unsee.filters import polygons
 from unsee.filters.taught import boxes
 
+_NEW = 0.12
 _CALL = 6000  # pixels that a network gets through in the time that a call takes
 
 
@@ -28,11 +29,14 @@ class Focus:
         cost = ((boxes.sides(parts) + 16).prod(axis=1) + _CALL).sum()
         return parts if cost < width * height else boxes.of([(0, 0, width, height)])
 
-    def meets(self, outline: Array) -> bool:
+    def holds(self, outline: Array) -> bool:
+        """Whether enough of it has changed for it to be something new."""
         x, y, width, height = cv2.boundingRect(outline)
-        starts, ends = self.windows[:, :2], self.windows[:, 2:]
-        return bool(((starts < (x + width, y + height)) & (ends > (x, y))).all(axis=1).any())
+        starts = np.maximum(self.windows[:, :2], (x, y))
+        ends = np.minimum(self.windows[:, 2:], (x + width, y + height))
+        return bool(np.maximum(ends - starts, 0).prod(axis=1).sum() > _NEW * width * height)
 
     def wants(self, outline: Array) -> bool:
-        is_known = any(polygons.share_inside(outline, one) > 0.95 for one in self.known)
-        return self.meets(outline) and not is_known
+        return self.holds(outline) and all(
+            polygons.share_inside(outline, one) < 0.95 for one in self.known
+        )

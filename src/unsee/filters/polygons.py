@@ -15,12 +15,40 @@ def scaled(outline: Array, factor: float) -> Array:
     return np.asarray((outline - centre) * factor + centre, np.float32)
 
 
+def _common(outline: Array, window: Array) -> Array:
+    """The part of one convex outline in another, by Sutherland and Hodgman's method.
+
+    OpenCV's intersection can return the wrong side where edges coincide, as at a picture's border.
+    """
+    points, corners = outline.tolist(), window.tolist()
+    if cv2.contourArea(window, oriented=True) < 0:
+        corners.reverse()
+    for (x, y), (u, v) in zip(corners, corners[1:] + corners[:1], strict=True):
+        sides = [(u - x) * (b - y) - (v - y) * (a - x) for a, b in points]
+        if min(sides, default=0) >= 0:
+            continue
+        kept = []
+        for index, (a, b) in enumerate(points):
+            (c, d), before, now = points[index - 1], sides[index - 1], sides[index]
+            if before * now < 0:
+                share = before / (before - now)
+                kept.append((c + (a - c) * share, d + (b - d) * share))
+            if now >= 0:
+                kept.append((a, b))
+        points = kept
+    return np.array(points, np.float32).reshape(-1, 2)
+
+
+def _area(outline: Array) -> float:
+    return cv2.contourArea(outline) if len(outline) > 2 else 0.0
+
+
 def shared_area(first: Array, second: Array) -> float:
     """The area that two convex outlines have in common."""
     (x, y, width, height), (u, v, across, down) = map(cv2.boundingRect, (first, second))
     if x >= u + across or u >= x + width or y >= v + down or v >= y + height:
         return 0.0
-    return max(cv2.intersectConvexConvex(first, second)[0], 0.0)
+    return min(_area(_common(first, second)), _area(second))
 
 
 def share_inside(inner: Array, outer: Array) -> float:
@@ -31,8 +59,7 @@ def share_inside(inner: Array, outer: Array) -> float:
 def clipped(outline: Array, size: tuple[int, int]) -> Array:
     """The part of a convex outline that is in a picture of this width and height."""
     frame = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * np.array(size, np.float32)
-    area, points = cv2.intersectConvexConvex(outline, frame)
-    return points[:, 0] if area > 0 else outline
+    return inside if _area(inside := _common(outline, frame)) > 0 else outline
 
 
 def simplified(outline: Array) -> Array:

@@ -49,7 +49,7 @@ def _thorough(shape: tuple[int, ...], area: int, turns: int) -> Iterator[_View]:
 
 def _quick(shape: tuple[int, ...]) -> Iterator[_View]:
     """For what moves in video. The smallest faces are left to its whole searches and tracking."""
-    yield _View(0.55, is_mirrored=True)
+    yield _View(0.5, is_mirrored=True)
     yield from list(_thorough(shape, _DOUBLE_BELOW, 0))[2:]
 
 
@@ -149,7 +149,9 @@ def find(rgb: Array, threshold: float | None, focus: Focus | None = None) -> lis
 
     answers = answered(_quick(shape) if is_quick else _thorough(shape, area, 0))
     for turns in (1, 2, 3):
-        answers += answered(_glances(shape, turns))
+        answers += answered(
+            iter([_View(320 / max(shape), turns)]) if is_quick else _glances(shape, turns)
+        )
     faces = list(_faces(answers, {0, 1, 2, 3}))
     if faces and faces[0].turns and faces[0].score > 0.6:  # the whole picture may be on its side
         upright.add(faces[0].turns)
@@ -163,4 +165,4 @@ def find(rgb: Array, threshold: float | None, focus: Focus | None = None) -> lis
         return bool(face.score > np.interp(threshold or 0.5, (0, 0.5, 1), (0, bar, 1)))
 
     found = [_outline(face, np.array(shape[::-1])) for face in faces if is_accepted(face)]
-    return [outline for outline in found if not focus or focus.meets(outline)]
+    return [outline for outline in found if not focus or focus.holds(outline)]

@@ -15,7 +15,7 @@ from unsee.filters.codes.pyramid import Pyramid
 CELL = 16
 _FLOW_SIDE = 400  # the longest side on which motion is measured
 _NOISE, _DUE = 4, 5.0  # levels: what a pixel may differ by, and a cell's mean debt that is searched
-_NOISE_OF_WRITING, _DUE_OF_WRITING = 22, 0.5
+_NOISE_OF_WRITING, _DUE_OF_WRITING = 30, 0.5
 _GROWTH, _NOISE_OF_CONTRAST = 1.5, 4
 _SQUARE = np.ones((3, 3), np.uint8)
 
@@ -63,8 +63,10 @@ class Changes:
     def due(self) -> Array:
         """For each cell, whether to search it. A fade or a change of focus runs up no debt."""
         debt, seen = cv2.split(self._cells)[:2]
+        if self._for_writing:
+            return np.asarray(debt > _DUE_OF_WRITING)
         has_grown = self._contrast > _GROWTH * cv2.dilate(seen, _SQUARE) + _NOISE_OF_CONTRAST
-        return np.asarray(has_grown | (debt > (_DUE_OF_WRITING if self._for_writing else _DUE)))
+        return np.asarray(has_grown | (debt > _DUE))
 
     def pay(self, box: Array) -> None:
         left, top = -(-box[:2] // CELL)
@@ -126,7 +128,8 @@ class Changes:
         self._last, changed = now, (news > limit).mean()
         if self._for_writing:
             scroll, moved = self._scrolled(last, now)
-            news = np.minimum(news, self._unexplained(seen, moved, spread))
+            rest = np.minimum(news, self._unexplained(seen, moved, spread))
+            scroll, news = (scroll, rest) if rest.sum() < 0.8 * news.sum() else (0 * scroll, news)
         if min(seen.shape) >= 64 and max(seen.shape) <= 4 * min(seen.shape):
             flow, moved = self._flowed(last, now, level)
             if not self._for_writing or (news > limit).mean() > 0.2:  # flow can bend letters

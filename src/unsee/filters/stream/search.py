@@ -15,7 +15,7 @@ from unsee.filters.stream.changes import CELL
 from unsee.filters.stream.frames import EVERYTHING, Frame, size_of, window_of
 from unsee.filters.taught import boxes
 
-_ROWS = 4  # cells above and below changed writing, at 720p: an item may need the rows near it
+_ROWS = 3  # cells above and below changed writing, at 720p: an item may need the rows near it
 _WRITING = ("text", "pii")
 
 _Found = Iterator[tuple[str, Array]]
@@ -48,7 +48,11 @@ def _writing(redactor: Redactor, frame: Frame, due: Array) -> _Found:
         names = [name for name in redactor.kinds if name in _WRITING]
         found = [one for name in names for one in KINDS[name].find(sight, redactor.threshold)]
         found += matches(sight, redactor.matcher) if redactor.matcher else []
-        yield from ((label, outline + box[:2]) for label, outline in found)
+        for label, outline in ((label, outline + box[:2]) for label, outline in found):
+            top, bottom = outline[:, 1].min(), outline[:, 1].max()
+            is_cut = 0 < box[1] > top - 3 or size[1] > box[3] < bottom + 3
+            if not is_cut or due[max(int(top) // CELL, 0) : int(bottom) // CELL + 1].any():
+                yield label, outline  # but not from half a row of context, which is misread
 
 
 def search(

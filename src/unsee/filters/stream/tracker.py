@@ -17,7 +17,7 @@ from unsee.filters.stream.frames import Frame, size_of
 from unsee.filters.stream.search import looks_for_writing, search
 from unsee.filters.stream.tracks import Track
 
-_REFRESH = 30  # frames with any change, after which all of the picture is searched anyway
+_REFRESH, _REFRESH_OF_WRITING = 30, 150  # changing frames, after which all is searched anyway
 _ESTABLISHED = 3  # finds
 _LIFE, _MOST_LIFE = 25, 150  # frames that a region is carried for each find, and in all
 _LIFE_OF_A_FACE = 3  # their finder errs far more often, and seldom in the same place twice
@@ -46,8 +46,10 @@ def _life(label: str, hits: int) -> int:
 
 
 def _wants_a_look(track: Track) -> bool:
+    if track.is_writing:  # reading is slow, and a change in its letters runs up a debt anyway
+        return track.has_come_in and track.age % 8 == 0
     if track.blind or track.has_come_in or (track.hits < _ESTABLISHED and track.age < 3):
-        return not track.is_writing or track.is_cut or not track.is_sure
+        return True
     return not track.is_sure and track.age % 3 == 0
 
 
@@ -69,7 +71,8 @@ class Tracker:
         """The cells to search, and the outlines in which there is nothing to look for."""
         due = self._changes.due.view(np.uint8)
         self._unsearched += not motion.is_still or bool(self._unsearched)
-        if self._unsearched >= _REFRESH or motion.is_cut:
+        most = _REFRESH_OF_WRITING if looks_for_writing(self._redactor) else _REFRESH
+        if self._unsearched >= most or motion.is_cut:
             return np.ones_like(due), []
         asking = [t for t in self._tracks if not motion.is_still and _wants_a_look(t)] + lost
         known = [t.cover for t in self._tracks if t not in asking and not t.is_writing]
@@ -98,6 +101,7 @@ class Tracker:
         """A find confirms the track that holds it, or takes its place."""
         area = cv2.contourArea(outline)
         same = [t for t in self._tracks if t.label == label and _are_one(t.in_view, outline)]
+        same = [track for track in same if not (track.is_writing and track.is_leaving)]
         for track in same:
             is_tight = cv2.contourArea(track.in_view) < _LOOSE * area
             if not _is_within(outline, track.outline):

@@ -13,6 +13,7 @@ from unsee.filters.stream.templates import Match, Template
 _SAME, _ALIKE, _FAINT = 0.85, 0.62, 0.35  # scores of a match
 _MOST_BLIND = 4  # frames in a row that a moving region is carried without a match
 _NEAR, _FAR = 6.0, 40  # pixels round where a region is expected; the second adds half its side
+_SLIVER = 0.4
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
@@ -31,9 +32,8 @@ class Track:
         self.hits, self.age, self.blind, self.doubts, self._drift = self.hits + 1, 0, 0, 0, 0
         # A thing that the frame's edge cuts goes on beyond it, and may come in.
         edge = np.subtract(self._size, 2.5)
-        outward = (self.outline > edge).astype(int) - (self.outline < 1.5)
-        self._beyond = outward * np.ptp(self.outline, axis=0).max() * (not self.is_writing)
-        self.is_cut, self._found_at = bool(outward.any()), self.outline[0]
+        self._outward = (self.outline > edge).astype(int) - (self.outline < 1.5)
+        self.is_cut, self._found_at = bool(self._outward.any()), self.outline[0]
         self.cover = self.outline
         """What to fill in this frame. It is larger than the outline when the place is unsure."""
 
@@ -45,7 +45,7 @@ class Track:
     @property
     def has_come_in(self) -> bool:
         """More of it may be in view than the finder saw."""
-        return self.is_cut and bool(np.abs(self.outline[0] - self._found_at).max() > 2)
+        return self.is_cut and bool((self._outward * (self._found_at - self.outline[0]) > 2).any())
 
     @property
     def in_view(self) -> Array:
@@ -97,10 +97,16 @@ class Track:
         if motion.is_still and self.blind == 0:
             return True
         shifts = self._shifts(motion, direction)
+        expected = (self._exact + shifts[0]).astype(np.float32)
+        in_view = self._share_in_view(expected)
+        if self.is_writing and in_view < _SLIVER and not motion.is_cut:
+            # It follows the page, and may be scrolled back with too little in view to be read.
+            self.outline = self._exact = expected
+            self._covers([], 0.05)
+            return in_view > 0 or (direction > 0 and np.abs(expected).max() < 3 * max(self._size))
         match, is_sure = self._matched(frame, shifts)
         self.age, self._drift = self.age + 1, 0 if is_sure else self._drift + 1
-        expected = (self._exact + shifts[0]).astype(np.float32)
-        is_at_edge = self._share_in_view(expected) < 0.98
+        is_at_edge = in_view < 0.98
         if match and match.score >= (_SAME if motion.is_cut else _ALIKE):
             is_slipping = is_at_edge and not is_sure and self.velocity is not None
             self._moved(match.outline, frame)
@@ -110,7 +116,8 @@ class Track:
         self.blind += 1
         is_faint = match is not None and match.score >= _FAINT
         is_going = is_at_edge and np.abs(shifts[0]).max() > 0.5
-        has_reason = is_faint or (not motion.is_cut and (is_at_edge or self.velocity is not None))
+        is_moving = self.velocity is not None and not self.is_writing
+        has_reason = is_faint or (not motion.is_cut and (is_at_edge or is_moving))
         if not has_reason or self.blind > _MOST_BLIND * (3 if is_going else 1):
             return False
         self.outline = self._exact = expected
@@ -127,7 +134,11 @@ class Track:
 
     def _covers(self, others: list[Array], looseness: float) -> bool:
         """Set the cover, and say whether any of it is in view."""
-        beyond = [self.outline + self._beyond] * self.has_come_in
+        sides = np.ptp(self.outline, axis=0)
+        further = np.abs(self.outline[0] - self._found_at) + 2
+        beyond = [
+            self.outline + self._outward * np.minimum(further, sides.max())
+        ] * self.has_come_in
         points = polygons.hull(self.outline, *beyond, *others)
         reach = min(looseness, 0.25) * min(cv2.minAreaRect(self.outline)[1])
         self.cover = polygons.hull((points[:, None] + _CORNERS * reach).reshape(-1, 2))

@@ -53,13 +53,14 @@ def meet(first: Array, second: Array) -> bool:
 
 def merged(boxes: Array) -> Array:
     """Those that touch become one."""
-    kept = of()
-    for box in boxes:
-        while (meets := ((kept[:, :2] <= box[2:]) & (box[:2] <= kept[:, 2:])).all(1)).any():
-            parts, kept = np.vstack([box, kept[meets]]), kept[~meets]
-            box = np.concatenate([parts[:, :2].min(0), parts[:, 2:].max(0)])
-        kept = np.vstack([kept, box])
-    return kept
+    kept: list[list[int]] = []
+    for x, y, u, v in boxes.tolist():
+        while met := [k for k in kept if k[0] <= u and k[1] <= v and x <= k[2] and y <= k[3]]:
+            kept = [box for box in kept if box not in met]
+            lefts, tops, rights, bottoms = zip((x, y, u, v), *met, strict=True)
+            x, y, u, v = min(lefts), min(tops), max(rights), max(bottoms)
+        kept.append([x, y, u, v])
+    return of(kept)
 
 
 def scaled(boxes: Array, given: Size, wanted: Size) -> Array:
