@@ -42,8 +42,8 @@ def _feed(pipe: IO[bytes], frames: list[Array], sent: list[float]) -> None:
     pipe.close()
 
 
-def measure(frames: list[Array], labels: list[list[Array]], delay: float) -> None:
-    words = commands.words("live", "-", "--to", "-", "--fill", "#ff00ff", "--delay", delay)
+def measure(frames: list[Array], labels: list[list[Array]], delay: float, fill: str) -> None:
+    words = commands.words("live", "-", "--to", "-", "--fill", fill, "--delay", delay)
     pipe, sent, got = subprocess.PIPE, [], []
     spare = [np.ones(len(frames[0]) + 6, np.uint8) for _ in range(len(frames) + 1)]
     with subprocess.Popen(words, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as command:
@@ -60,8 +60,9 @@ def measure(frames: list[Array], labels: list[list[Array]], delay: float) -> Non
             score.add_frame(str(number - _LEAD_IN), rgb, labels[number - _LEAD_IN])
     middle, high = np.percentile(delays, [50, 95])
     print(
-        f"--delay {delay}: {len(delays) / len(labels):.1%} of frames delivered; delay in frames:"
-        f" median {middle:.2f}, 95th percentile {high:.2f}; {score}",
+        f"--delay {delay} --fill {fill}: {len(delays) / len(labels):.1%} of frames delivered;"
+        f" delay in frames: median {middle:.2f}, 95th percentile {high:.2f}",
+        "" if fill == "inpaint" else score,
         flush=True,
     )
 
@@ -70,15 +71,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--clips", type=int, default=21)
-    parser.add_argument("--delays", type=float, nargs="+", default=[0, 1])
     args = parser.parse_args()
     clips = [footage.codes(args.first_seed + number) for number in range(args.clips)]
     frames = [f.ravel().copy() for path, _ in clips for _, f in video.frames(path, "yuv420p")]
     frames = [frames[0].copy() for _ in range(_LEAD_IN)] + frames
     for number, frame in enumerate(frames):
         frame[np.add.outer(_PLACES, range(8))] = _stamp(number)
-    for delay in args.delays:
-        measure(frames, [row for _, labels in clips for row in labels], delay)
+    for delay, fill in ((0, "inpaint"), (0, "#ff00ff"), (1, "#ff00ff")):
+        measure(frames, [row for _, labels in clips for row in labels], delay, fill)
 
 
 if __name__ == "__main__":

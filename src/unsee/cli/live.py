@@ -70,6 +70,7 @@ def run(
         passing.stop.set()
         signal.signal(number, signal.SIG_DFL)  # a second one ends a sink that is stuck
 
+    sys.setswitchinterval(0.0005)  # or each hand-over between the threads may wait 5 ms
     with sink(feed.layout, feed.rate) as send:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, stop)

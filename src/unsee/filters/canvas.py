@@ -89,6 +89,9 @@ class Canvas:
     def fitted(self, values: Array) -> Array:
         """Real numbers as samples of this canvas."""
         dtype = self.stored.dtype
+        if dtype == np.uint8 and values.dtype == np.float32 and values.size > 1000:
+            rows = values.reshape(len(values), -1)  # OpenCV rounds and clips in one pass
+            return cv2.addWeighted(rows, 1, rows, 0, 0, dtype=cv2.CV_8U).reshape(values.shape)
         if dtype.kind != "f":
             values = values.astype(np.float64) if dtype.itemsize > 2 else values
             values = np.clip(np.rint(values), np.iinfo(dtype).min, np.iinfo(dtype).max)
@@ -154,6 +157,15 @@ def turned(plane: Array, orientation: int) -> Array:
     if rows == columns == 1:
         return plane
     return cv2.flip(plane, -1 if rows == columns else int(columns < 0))
+
+
+def copy_where(target: Array, values: Array, where: Array) -> None:
+    """Into H×W or H×W×C samples, under an H×W mask. OpenCV does the usual case far faster."""
+    has_plain_rows = target[0].flags.c_contiguous and target.strides[0] > target.strides[1] > 0
+    if target.dtype == values.dtype == np.uint8 and target.shape == values.shape and has_plain_rows:
+        cv2.copyTo(values, where.view(np.uint8), target)
+    else:
+        np.copyto(target, values, where=where.reshape(where.shape + (1,) * (target.ndim - 2)) > 0)
 
 
 def finite(samples: Array) -> Array:

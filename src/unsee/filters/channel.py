@@ -42,7 +42,7 @@ class Channel:
     radius: float
     warnings: tuple[str, ...]
     training: dict[str, Any] = field(repr=False)
-    sessions: tuple[Any, Any] = field(repr=False)
+    sessions: tuple[Any, ...] = field(repr=False)
     secret: int | None = field(default=None, repr=False)
     """The place among `values` of the next pictures' own."""
     seed: int | None = field(default=None, repr=False)

@@ -11,7 +11,7 @@ import numpy as np
 from unsee.arrays import Array
 from unsee.errors import UnseeError
 from unsee.filters import inpaint
-from unsee.filters.canvas import Canvas
+from unsee.filters.canvas import Canvas, copy_where
 from unsee.filters.regions import Region, mask
 
 _CONTRAST = 58  # of a bar, in 8-bit levels
@@ -45,7 +45,8 @@ def _bar(patch: Canvas, holes: Array, box: Array) -> Array:
 
 
 def _inpaint(patch: Canvas, holes: Array, box: Array) -> Array:
-    return patch.fitted(inpaint.surface(patch, holes) + inpaint.grain(patch, holes))
+    surface, grain = inpaint.surface(patch, holes), inpaint.grain(patch, holes)
+    return patch.fitted(surface if grain is None else surface + grain)
 
 
 def _mosaic(patch: Canvas, holes: Array, box: Array) -> Array:
@@ -53,12 +54,11 @@ def _mosaic(patch: Canvas, holes: Array, box: Array) -> Array:
     height, width = holes.shape
     tile = max(4, round((height * width) ** 0.5 / 11))
     rows, columns = -(-height // tile), -(-width // tile)
-    tiles = cv2.resize(inpaint.surface(patch, holes), (columns, rows), interpolation=cv2.INTER_AREA)
-    tiles = tiles.reshape(rows, columns, -1)
+    tiles = inpaint.surface(patch, holes, (columns, rows))
     colour = tiles[..., : tiles.shape[2] - patch.has_alpha]
     shades = np.random.default_rng(0).uniform(0.03, 0.45, (rows, columns, 1))
     colour += (patch.white / 2 - colour) * shades
-    return patch.fitted(tiles).repeat(tile, axis=0).repeat(tile, axis=1)[:height, :width]
+    return patch.fitted(tiles).repeat(tile, axis=1).repeat(tile, axis=0)[:height, :width]
 
 
 def named(name: str) -> Fill:
@@ -82,19 +82,19 @@ def _fill_parts(canvas: Canvas, wanted: Array, covered: Array, fill: Fill) -> No
         window = np.s_[top : y + height + reach, left : x + width + reach]
         holes = covered[window].astype(bool)
         patch = Canvas(pixels[window].copy(), canvas.colours)
-        np.copyto(patch.stored, 0, where=holes[..., None])
+        copy_where(patch.stored, np.zeros_like(patch.stored), holes)
         own = np.zeros(holes.shape, np.uint8)
         cv2.drawContours(own, [part], 0, [1], cv2.FILLED, offset=(-left, -top))
         box = np.array([x, y, x + width, y + height]) - (left, top, left, top)
         is_own = (own & wanted[window]).view(bool)
-        np.copyto(pixels[window], fill.paint(patch, holes, box), where=is_own[..., None])
+        copy_where(pixels[window], fill.paint(patch, holes, box), is_own)
 
 
 def _in_blocks(wanted: Array, block: int) -> Array:
     if block == 1:
         return wanted
     firsts = cv2.dilate(wanted, np.ones((block, block), np.uint8), anchor=(0, 0))[::block, ::block]
-    return firsts.repeat(block, axis=0).repeat(block, axis=1)
+    return cv2.resize(firsts, wanted.shape[::-1], interpolation=cv2.INTER_NEAREST)
 
 
 def cover(canvas: Canvas, layers: Sequence[Layer], block: int = 1) -> Array:

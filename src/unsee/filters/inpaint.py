@@ -6,6 +6,7 @@ merely lies on it, and only the surface is continued, with its lighting and its 
 """
 
 import random
+from functools import cache
 
 import cv2
 import numpy as np
@@ -19,6 +20,13 @@ _RING = 3  # working pixels of border that the surface is read from
 
 def _resized(values: Array, size: tuple[int, int], method: int) -> Array:
     return cv2.resize(values, size, interpolation=method).reshape(size[1], size[0], -1)
+
+
+def _shrunk(values: Array, size: tuple[int, int]) -> Array:
+    """Means of areas. Exact halvings come first, since they are several times as fast."""
+    while values.shape[0] >= 2 * size[1] and values.shape[1] >= 2 * size[0]:
+        values = cv2.resize(values, (values.shape[1] // 2, values.shape[0] // 2))
+    return _resized(values, size, cv2.INTER_AREA)
 
 
 def _spread(values: Array, weights: Array) -> Array:
@@ -66,18 +74,20 @@ def _agreement(misses: Array) -> Array:
     return np.asarray(1 / (1 + squares * squares * squares) + 1e-6)
 
 
-def surface(patch: Canvas, holes: Array) -> Array:
-    """H×W×C float32 values for the holes, from the pixels outside them."""
+def surface(patch: Canvas, holes: Array, wanted: tuple[int, int] | None = None) -> Array:
+    """H×W×C float32 values for the holes, from the pixels outside them. Or at a `wanted` size."""
     height, width, _ = patch.stored.shape
     if holes.all():
-        return np.tile(patch.samples((235, 235, 235)).astype(np.float32), (height, width, 1))
+        return np.tile(
+            patch.samples((235, 235, 235)).astype(np.float32), (*(wanted or patch.size)[::-1], 1)
+        )
     values: Array = finite(patch.stored).astype(np.float32)
     if patch.has_alpha:  # so that the colour of faint pixels counts for little
         values[..., :-1] *= values[..., -1:] / patch.white
     shrink = min(_WORKING_SIDE / (height * width) ** 0.5, 1)
     size = (max(round(width * shrink), 1), max(round(height * shrink), 1))
-    known = _resized((~holes).astype(np.float32), size, cv2.INTER_AREA)
-    values = _resized(values, size, cv2.INTER_AREA) / np.maximum(known, 1e-6)
+    known = _shrunk((~holes).astype(np.float32), size)
+    values = _shrunk(values, size) / np.maximum(known, 1e-6)
     near = cv2.dilate((known < 0.999).view(np.uint8), np.ones((2 * _RING - 1,) * 2, np.uint8))
     ring = near.reshape(known.shape[:2]).astype(bool) & (known[..., 0] > 0)
     if not ring.any():
@@ -85,22 +95,28 @@ def surface(patch: Canvas, holes: Array) -> Array:
     smooth = _spread(values, known * _on_surface(values, ring, patch.white))
     if patch.has_alpha:
         smooth[..., :-1] *= patch.white / np.maximum(smooth[..., -1:], patch.white * 1e-4)
-    return _resized(smooth, (width, height), cv2.INTER_LINEAR)
-
-
-def grain(patch: Canvas, holes: Array) -> Array:
-    """Noise as strong as that of the calmer surroundings: none in a screenshot."""
-    if patch.has_alpha or patch.stored.dtype.kind == "f":
-        return np.zeros(1, np.float32)
-    clear = cv2.dilate(holes.view(np.uint8), np.ones((3, 3), np.uint8)) == 0
-    if not clear.any():
-        return np.zeros(1, np.float32)
-    plane = patch.stored[..., min(1, patch.stored.shape[2] - 1)].astype(np.float32)
-    detail = np.abs(plane - cv2.blur(plane, (3, 3)))[clear]
-    strength = min(2 * _calm(detail[:: len(detail) // 4096 + 1]), patch.white / 100)
-    # The noise only imitates a look, so a fixed seed costs no privacy and keeps runs repeatable.
-    noise: Array = np.frombuffer(random.Random(0).randbytes(holes.size), np.int8).reshape(
-        holes.shape
+    return (
+        _shrunk(smooth, wanted) if wanted else _resized(smooth, (width, height), cv2.INTER_LINEAR)
     )
-    noise = cv2.GaussianBlur(noise.astype(np.float32), (3, 3), 0.7)
-    return np.asarray(noise[..., None] * (strength / 37))  # random bytes deviate by 74
+
+
+@cache
+def _noise() -> Array:
+    """It only imitates a look, so a fixed seed costs no privacy and keeps runs repeatable."""
+    noise = np.frombuffer(random.Random(0).randbytes(512**2), np.int8).reshape(512, 512)
+    return cv2.GaussianBlur(noise.astype(np.float32), (3, 3), 0.7) / 37  # bytes deviate by 74
+
+
+def grain(patch: Canvas, holes: Array) -> Array | None:
+    """H×W×C noise as strong as that of the calmer surroundings: none in a screenshot."""
+    if patch.has_alpha or patch.stored.dtype.kind == "f":
+        return None
+    (height, width, channels), step = patch.stored.shape, holes.size // 40_000 + 1
+    clear = cv2.dilate(holes.view(np.uint8), np.ones((3, 3), np.uint8))[::step] == 0
+    if not clear.any():
+        return None
+    plane = patch.stored[..., min(1, channels - 1)].astype(np.float32)
+    detail = np.abs(plane[::step] - cv2.blur(plane, (3, 3))[::step])[clear]
+    strength = min(2 * _calm(detail[:: len(detail) // 4096 + 1]), patch.white / 100)
+    noise = np.tile(_noise()[:height, :width], (-(-height // 512), -(-width // 512)))
+    return np.atleast_3d(cv2.merge([noise[:height, :width] * np.float32(strength)] * channels))

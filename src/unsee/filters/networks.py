@@ -1,7 +1,10 @@
 """Running ONNX networks."""
 
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -10,20 +13,37 @@ from unsee.arrays import Array
 from unsee.cores import usable_cores
 
 _TILE, _OVERLAP = 1024, 64  # tiles keep a network's memory the same at any size of picture
+_LIGHT = 3_000_000  # bytes of a graph
+
+is_crowded = ContextVar("is_crowded", default=False)
+"""Set on a thread whose fellows keep the cores busy. Light networks then do best on one core."""
 
 
-def session(graph: bytes) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = usable_cores()
-    options.log_severity_level = 4
-    # A spinning thread takes its core from the picture that is being decoded beside it.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    # A graph may name other files to take weights from. No file lies under this one.
-    options.add_session_config_entry(
-        "session.model_external_initializers_file_folder_path", __file__
-    )
-    onnxruntime.disable_telemetry_events()
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+class Session(onnxruntime.InferenceSession):  # type: ignore[misc]
+    def __init__(self, graph: bytes, threads: int) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 4
+        options.enable_mem_pattern = False  # it keeps a plan for every shape that it has seen
+        # A spinning thread takes its core from the picture that is being decoded beside it.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # A graph may name other files to take weights from. No file lies under this one.
+        options.add_session_config_entry(
+            "session.model_external_initializers_file_folder_path", __file__
+        )
+        onnxruntime.disable_telemetry_events()
+        super().__init__(graph, options, providers=["CPUExecutionProvider"])
+        is_light = threads > 1 and len(graph) < _LIGHT
+        self._narrow = cache(partial(Session, graph, 1)) if is_light else None
+
+    def run(self, outputs: list[str] | None, inputs: dict[str, Array]) -> Any:
+        if self._narrow and is_crowded.get():
+            return self._narrow().run(outputs, inputs)
+        return super().run(outputs, inputs)
+
+
+def session(graph: bytes) -> Session:
+    return Session(graph, usable_cores())
 
 
 def _spans(length: int, tile: int = _TILE) -> list[tuple[int, int]]:

@@ -13,9 +13,10 @@ from unsee.arrays import Array
 from unsee.filters.codes.pyramid import Pyramid
 
 CELL = 16
-_FLOW_SIDE = 400  # the longest side on which motion is measured
-_NOISE, _DUE = 4, 5.0  # levels: what a pixel may differ by, and a cell's mean debt that is searched
+_FLOW_SIDE = 330  # the longest side on which motion is measured
+_NOISE, _DUE = 4, 6.0  # levels: what a pixel may differ by, and a cell's mean debt that is searched
 _NOISE_OF_WRITING, _DUE_OF_WRITING = 30, 0.5
+_KEPT = 0.8  # of a debt, each frame: small errors of the motion must not add up for ever
 _GROWTH, _NOISE_OF_CONTRAST = 1.5, 4
 _SQUARE = np.ones((3, 3), np.uint8)
 
@@ -135,6 +136,6 @@ class Changes:
             if not self._for_writing or (news > limit).mean() > 0.2:  # flow can bend letters
                 news = np.minimum(news, self._unexplained(seen, moved, spread))
             self._move(flow)
-        self._cells[..., 0] += news
+        self._cells[..., 0] = self._cells[..., 0] * _KEPT + news
         is_cut = bool((news > limit).mean() > max(0.3, 0.6 * changed))
         return Motion(False, is_cut, scroll, flow)

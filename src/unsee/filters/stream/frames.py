@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from unsee.arrays import Array
-from unsee.filters.canvas import Canvas
+from unsee.filters.canvas import Canvas, copy_where
 
 Window = tuple[slice, slice]
 """Rows and columns of the upright frame."""
@@ -62,4 +62,4 @@ class Still:
         return Canvas(self._canvas.upright[window].copy(), self._canvas.colours)
 
     def put(self, window: Window, patch: Canvas, where: Array) -> None:
-        np.copyto(self._canvas.upright[window], patch.stored, where=where[..., None] > 0)
+        copy_where(self._canvas.upright[window], patch.stored, where)

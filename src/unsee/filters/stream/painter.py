@@ -1,20 +1,23 @@
 """Filling the regions of one frame after another, so that fills and decoys hold still."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
+import cv2
 import numpy as np
 
 from unsee.arrays import Array
-from unsee.filters import fills, keys
+from unsee.filters import fills, keys, polygons
 from unsee.filters.canvas import Canvas
 from unsee.filters.redactor import Redactor, check_inside
-from unsee.filters.regions import Region
+from unsee.filters.regions import Region, corners
 from unsee.filters.stream.frames import EVERYTHING, Frame, size_of, window_of
 from unsee.filters.taught import boxes
 from unsee.filters.taught.filter import DECOY, Taught
 
+_LARGE = 30_000  # pixels
 _STEADY = 0.012  # of white: surroundings that differ by less, on average, keep their last fill
 
 
@@ -39,6 +42,12 @@ def _shifted(region: Region, origin: Array) -> Region:
     return replace(region, polygon=tuple(map(tuple, np.subtract(region.polygon, origin).tolist())))
 
 
+def _halved(region: Region) -> Region:
+    """Grown by a pixel, so that rounding uncovers nothing."""
+    around = corners(region)[:, None] // 2 + np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    return replace(region, polygon=polygons.hull(around.reshape(-1, 2)).tolist())
+
+
 class Painter:
     def __init__(self, redactor: Redactor) -> None:
         self._redactor = redactor
@@ -52,6 +61,24 @@ class Painter:
         reaches = [max(f.reach(*sides) for own, f in layers if own) for sides in boxes.sides(holes)]
         grown = boxes.grown(holes, np.array(reaches, int)[:, None] + block, size)
         return boxes.merged(np.hstack([grown[:, :2] // block, -(-grown[:, 2:] // block)]) * block)
+
+    def _painted(
+        self, patch: Canvas, layers: Sequence[fills.Layer], block: int
+    ) -> tuple[Canvas, Array]:
+        """A large patch of video is painted a block at a time, which no eye can tell."""
+        is_loose = all(
+            region.kind in ("code", "face") and cv2.isContourConvex(corners(region))
+            for own, _ in layers
+            for region in own
+        )
+        if block == 1 or math.prod(patch.size) < _LARGE or not is_loose:
+            return patch, fills.cover(patch, layers, block)
+        small = Canvas(cv2.resize(patch.stored, None, fx=0.5, fy=0.5), patch.colours)
+        where = fills.cover(small, [([_halved(r) for r in own], fill) for own, fill in layers])
+        painted = cv2.resize(small.stored, patch.size, interpolation=cv2.INTER_NEAREST)
+        return Canvas(painted, patch.colours), cv2.resize(
+            where, patch.size, interpolation=cv2.INTER_NEAREST
+        )
 
     def _fill(self, frame: Frame, layers: Sequence[fills.Layer]) -> None:
         painted: dict[object, tuple[Canvas, Array]] = {}
@@ -71,7 +98,7 @@ class Painter:
             patch = frame.cut(window_of(box))
             last, where = self._last.get(shape, (None, np.zeros(0)))
             if last is None or not _is_steady(last, patch, where):
-                last, where = patch, fills.cover(patch, own, frame.block)
+                last, where = self._painted(patch, own, frame.block)
             frame.put(window_of(box), last, where)
             painted[shape] = last, where
         self._last = painted

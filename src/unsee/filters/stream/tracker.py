@@ -17,7 +17,8 @@ from unsee.filters.stream.frames import Frame, size_of
 from unsee.filters.stream.search import looks_for_writing, search
 from unsee.filters.stream.tracks import Track
 
-_REFRESH, _REFRESH_OF_WRITING = 30, 150  # changing frames, after which all is searched anyway
+_REFRESH, _REFRESH_OF_WRITING = 40, 150  # changing frames, after which all is searched anyway
+_STRIPS = 4
 _ESTABLISHED = 3  # finds
 _LIFE, _MOST_LIFE = 25, 150  # frames that a region is carried for each find, and in all
 _LIFE_OF_A_FACE = 3  # their finder errs far more often, and seldom in the same place twice
@@ -72,8 +73,12 @@ class Tracker:
         due = self._changes.due.view(np.uint8)
         self._unsearched += not motion.is_still or bool(self._unsearched)
         most = _REFRESH_OF_WRITING if looks_for_writing(self._redactor) else _REFRESH
-        if self._unsearched >= most or motion.is_cut:
+        strip = self._unsearched - most
+        if motion.is_cut or (strip >= 0 and self._redactor.labels != ("codes",)):
             return np.ones_like(due), []
+        if strip >= 0:  # a part in each frame, so that no live frame is held up
+            np.array_split(due, _STRIPS, axis=1)[strip][:] = 1
+            self._unsearched *= strip < _STRIPS - 1
         asking = [t for t in self._tracks if not motion.is_still and _wants_a_look(t)] + lost
         known = [t.cover for t in self._tracks if t not in asking and not t.is_writing]
         for outline, value in [*((o, 0) for o in known), *((t.cover, 1) for t in asking)]:

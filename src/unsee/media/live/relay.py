@@ -1,13 +1,14 @@
-"""From source to sink on three threads. The only way between them leads through the filter."""
+"""From source to sink on three threads, which receive, track, and cover and send."""
 
 import time
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from threading import Event, Thread
 
 from unsee.errors import UnseeError
 from unsee.filters.redactor import Redactor
+from unsee.filters.regions import Region
 from unsee.filters.stream.painter import Painter
 from unsee.filters.stream.tracker import Tracker
 from unsee.media.live.mailbox import Mailbox
@@ -27,6 +28,7 @@ class _Passing:
     frame: Planes | None
     """None goes out blank."""
     is_tracked: bool = False
+    regions: Sequence[Region] = ()
 
 
 @dataclass
@@ -57,7 +59,7 @@ class Relay:
         )
         self._tracker, self._painter = Tracker(redactor), Painter(redactor)
         self._inbox, self._held = Mailbox[_Passing](delay / 2), deque[_Passing]()
-        self._outbox = Mailbox[tuple[float, Planes]](delay + 1 / float(source.rate))
+        self._outbox = Mailbox[_Passing](delay + 1 / float(source.rate))
         self.tally, self.stop = Tally(Summary(source.layout.size, False, 0, Counter())), Event()
 
     def _receive(self) -> None:
@@ -93,15 +95,20 @@ class Relay:
                 self._tracker.forget()
 
     def _release(self, passing: _Passing) -> None:
-        number = self.tally.found.frames
         try:
-            regions = self._tracker.pop(number) if passing.is_tracked else []
+            passing.regions = self._tracker.pop(0) if passing.is_tracked else ()
+        except Exception as error:
+            self._blanked(passing, _cause(error))
+        self._outbox.put(passing)
+
+    def _covered(self, passing: _Passing) -> Planes:
+        try:
             if passing.frame:
-                filled = self._painter.cover(passing.frame, regions, number)
+                filled = self._painter.cover(passing.frame, passing.regions, 0)
                 self.tally.found.add(passing.seconds, filled)
         except Exception as error:
             self._blanked(passing, _cause(error))
-        self._outbox.put((passing.seconds, passing.frame or Planes.blank(self._source.layout)))
+        return passing.frame or Planes.blank(self._source.layout)
 
     def _filter(self) -> None:
         def wait() -> float:
@@ -130,7 +137,7 @@ class Relay:
         try:
             while not self._outbox.is_finished:
                 if ready := self._outbox.take(_POLL):
-                    send(*ready)
+                    send(ready.seconds, self._covered(ready))
                     self.tally.sent += 1
         finally:
             self.stop.set()

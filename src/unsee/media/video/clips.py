@@ -10,8 +10,9 @@ from typing import BinaryIO
 
 import av
 
-from unsee.cores import ahead
+from unsee.cores import ahead, usable_cores
 from unsee.errors import UnseeError
+from unsee.filters import networks
 from unsee.filters.redactor import Redactor
 from unsee.filters.regions import Region
 from unsee.filters.stream.painter import Painter
@@ -46,10 +47,11 @@ def _noted(
 
 
 def _found(
-    frames: Iterator[Planes], source: Reader, redactor: Redactor
+    frames: Iterator[Planes], source: Reader, redactor: Redactor, *, is_encoding: bool
 ) -> Iterator[tuple[Planes, list[Region]]]:
     fitting = _HELD_PIXELS // (source.layout.width * source.layout.height)
-    return tracked(frames, redactor, min(max(fitting, _LEAST_LOOK_AHEAD), LOOK_AHEAD))
+    networks.is_crowded.set(is_encoding and usable_cores() <= 2)
+    yield from tracked(frames, redactor, min(max(fitting, _LEAST_LOOK_AHEAD), LOOK_AHEAD))
 
 
 def _given(
@@ -69,7 +71,7 @@ def scan(clip: Clip, redactor: Redactor) -> Summary:
         source = Reader(file, with_sound=True)
         summary = _summary(clip, source)
         with ahead(source.frames(lambda packet: None)) as frames:
-            for frame, regions in _found(frames, source, redactor):
+            for frame, regions in _found(frames, source, redactor, is_encoding=False):
                 _noted(clip, source, summary, frame, regions)
     return summary
 
@@ -108,7 +110,9 @@ def hide(
             started(source, stack.enter_context(closing(writer)), container, quality)
             frames = stack.enter_context(ahead(source.frames(writer.copy)))
             pairs = (
-                _given(frames, saved(summary.size)) if saved else _found(frames, source, redactor)
+                _given(frames, saved(summary.size))
+                if saved
+                else _found(frames, source, redactor, is_encoding=True)
             )
             for frame, regions in stack.enter_context(ahead(pairs)):
                 _noted(clip, source, summary, frame, painter.cover(frame, regions, summary.frames))

@@ -9,8 +9,8 @@ from av import VideoFrame
 
 from unsee.arrays import Array
 from unsee.errors import UnseeError
-from unsee.filters.canvas import Canvas, turned
-from unsee.filters.stream.frames import Window
+from unsee.filters.canvas import Canvas, copy_where, turned
+from unsee.filters.stream.frames import EVERYTHING, Window
 
 MOST_PIXELS = 40_000_000
 """In one frame. It admits 8K."""
@@ -199,7 +199,10 @@ class Planes:
         return Canvas(rgb if self.layout.bits == 8 else (rgb >> 8).astype(np.uint8), "rgb")
 
     def cut(self, window: Window) -> Canvas:
-        luma, *colours = map(np.ascontiguousarray, self._parts(window))
+        if window == EVERYTHING:
+            luma, *colours = (turned(plane, self.layout.orientation) for plane in self.samples)
+        else:
+            luma, *colours = map(np.ascontiguousarray, self._parts(window))
         size = luma.shape[::-1]
         # Interpolating would mix a region's colour into the surroundings that its fill sees.
         colours = [cv2.resize(one, size, interpolation=cv2.INTER_NEAREST) for one in colours]
@@ -211,7 +214,7 @@ class Planes:
             down, across = (a // b for a, b in zip(where.shape, part.shape, strict=True))
             values = cv2.resize(values, part.shape[::-1], interpolation=cv2.INTER_AREA)
             values = values if self.layout.bits == 8 else np.minimum(values, 1023)
-            np.copyto(part, values, where=where[::down, ::across] > 0)
+            copy_where(part, values, where[::down, ::across])
 
     def rgb(self) -> Array:
-        return self.seen((slice(None), slice(None)), in_colour=True).stored
+        return self.seen(EVERYTHING, in_colour=True).stored

@@ -1,0 +1,188 @@
+import functools
+import http.server
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+import types
+from fractions import Fraction
+
+import av
+import clips
+import cv2
+import numpy as np
+import pytest
+from pictures import PAYLOAD, decodes
+
+from unsee.filters.redactor import Redactor
+from unsee.filters.stream import painter, tracker
+from unsee.media.live import relay, sinks, sources
+
+COMMAND = [sys.executable, "-m", "unsee", "live"]
+
+
+@pytest.fixture(scope="module")
+def clip(tmp_path_factory):
+    path = clips.write(tmp_path_factory.mktemp("live") / "in.mkv", clips.sliding(40))
+    assert all(decodes(picture) == [PAYLOAD] for picture in clips.pictures(path))
+    return path
+
+
+def is_safe(pictures, least=5):
+    """Enough frames, none with the code, and each with the scene."""
+    return len(pictures) >= least and all(p.mean() > 60 and not decodes(p) for p in pictures)
+
+
+def relayed(name, delay=0.0):
+    """Each frame that reaches the sink: when, its own time, and its picture."""
+    sent = []
+    passing = relay.Relay(sources.opened(str(name)), Redactor.of(None, None, None), delay, print)
+    passing.run(lambda seconds, frame: sent.append((time.monotonic(), seconds, frame.rgb())))
+    return sent, passing.tally
+
+
+def test_a_real_reader_gets_safe_frames_from_the_pipe(clip):
+    with subprocess.Popen([*COMMAND, clip, "--to", "-"], stdout=subprocess.PIPE) as command:
+        assert is_safe(clips.pictures(command.stdout))
+    assert command.returncode == 0
+
+
+def test_a_reader_that_leaves_ends_it_quietly(clip):
+    pipe = subprocess.PIPE
+    with subprocess.Popen([*COMMAND, clip, "--to", "-"], stdout=pipe, stderr=pipe) as command:
+        assert command.stdout.read(9) == b"YUV4MPEG2"
+        command.stdout.close()
+        assert b"Error" not in command.stderr.read()
+    assert command.returncode == 0
+
+
+@pytest.mark.parametrize("name", ["out.mp4", "out.webm"])
+def test_ctrl_c_leaves_a_playable_file(clip, tmp_path, name):
+    header = b"YUV4MPEG2 W480 H320 F25:1 Ip A1:1 C420mpeg2\n"
+    with subprocess.Popen(
+        [*COMMAND, "-", "--to", tmp_path / name], stdin=subprocess.PIPE
+    ) as command:
+        command.stdin.write(header)
+        for frame in clips.decoded(clip):
+            command.stdin.write(b"FRAME\n" + frame.to_ndarray().tobytes())
+            time.sleep(0.04)
+        command.send_signal(signal.SIGINT)
+        assert command.wait(30) == 0  # with its source still open, and silent
+    assert is_safe(clips.pictures(tmp_path / name))
+
+
+def test_an_address_on_loopback_is_read_and_its_secrets_are_not_printed(clip, run, tmp_path):
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=clip.parent)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address, direct = f"http://me:hunter2@127.0.0.1:{server.server_port}", {"no_proxy": "*"}
+        good = run("live", f"{address}/in.mkv?k=hunter2", "--to", "a.mkv", env=os.environ | direct)
+        bad = run("live", f"{address}/hunter2.mkv", "--to", "b.mkv", env=os.environ | direct)
+        server.shutdown()
+    assert (good.returncode, bad.returncode) == (0, 2)
+    assert is_safe(clips.pictures(tmp_path / "a.mkv"))
+    assert "404" in bad.stderr
+    assert "hunter2" not in good.stderr + bad.stderr
+    assert not (tmp_path / "b.mkv").exists()
+
+
+def test_a_slow_filter_drops_frames_and_stays_current(clip, monkeypatch):
+    push = tracker.Tracker.push
+    monkeypatch.setattr(tracker.Tracker, "push", lambda *a: time.sleep(0.2) or push(*a))
+    sent, tally = relayed(clip)
+    assert tally.arrived == 40 > 3 * len(sent)
+    assert sent[-1][1] == pytest.approx(39 * 0.04)
+    assert is_safe([picture for _, _, picture in sent], 2)
+
+
+@pytest.mark.parametrize("step", [(tracker, "search"), (painter.Painter, "_fill")])
+def test_an_error_gives_blank_frames_and_it_goes_on(clip, monkeypatch, step):
+    real, calls = getattr(*step), []
+
+    def failing(*arguments):
+        calls.append(1)
+        if len(calls) in (3, 4):
+            raise RuntimeError(PAYLOAD)
+        return real(*arguments)
+
+    monkeypatch.setattr(*step, failing)
+    sent, tally = relayed(clip, delay=1)
+    assert tally.blank == {"unsee failed (RuntimeError)": 2}
+    assert sum(picture.max() == 0 for _, _, picture in sent) == 2
+    assert is_safe([picture for _, _, picture in sent if picture.any()])
+
+
+def test_delay_covers_a_code_before_it_is_recognised(tmp_path):
+    scenes = [clips.scene((100 + 2 * n, 80), blur=max(14 - n, 0)) for n in range(16)]
+    path = clips.write(tmp_path / "in.mp4", [picture for picture, _ in scenes])
+    shades = [relayed(path, delay)[0][0][2][scenes[0][1]].mean() for delay in (0, 3)]
+    assert shades[0] < 170 < shades[1]  # the blurred ink, and then the label's paper
+
+
+def test_a_turned_clip_goes_out_upright(tmp_path):
+    picture = clips.scene(None, size=(481, 321))[0]
+    turn = lambda file, track: track.set_display_rotation(90)  # noqa: E731
+    path = clips.write(tmp_path / "in.mp4", [picture], format="yuv444p10le", prepare=turn)
+    upright = relayed(path)[0][0][2]
+    assert np.abs(upright - np.rot90(picture)[:480, :320].astype(int)).mean() < 5
+
+
+def test_from_a_stand_in_camera_to_a_stand_in_virtual_one(monkeypatch):
+    waiting, shown = clips.sliding(12), []
+
+    class Camera:
+        def __init__(self, *settings):
+            self.isOpened, self.send = lambda: True, shown.append
+            self.get = self.set = self.release = lambda *settings: 0
+
+        def __enter__(self):
+            return self
+
+        def __exit__(self, *error):
+            return None
+
+        def read(self):
+            time.sleep(0.1)
+            return (True, waiting.pop(0)[..., ::-1].copy()) if waiting else (False, None)
+
+    monkeypatch.setattr(cv2, "VideoCapture", Camera)
+    monkeypatch.setitem(sys.modules, "pyvirtualcam", types.SimpleNamespace(Camera=Camera))
+    monkeypatch.setattr(sinks.extras, "check", lambda *names: None)
+    source = sources.opened("0")
+    passing = relay.Relay(source, Redactor.of(None, None, None), 0, print)
+    with sinks.named("camera", overwrite=False)(source.layout, Fraction(30)) as send:
+        passing.run(send)
+    assert is_safe(shown[:-1], 3)
+    assert np.abs(shown[0][250:] - clips.scene(None)[0][250:].astype(int)).mean() < 3
+    assert shown[-1].max() == 0
+    assert passing.tally.failure == "the camera gives no picture"
+
+
+@pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")
+def test_the_window_opens(clip):
+    pytest.importorskip("tkinter")
+    done = subprocess.run(["xvfb-run", "-a", *COMMAND, clip, "--to", "window"], capture_output=True)
+    assert done.returncode == 0
+    assert b"Frames: 40 came" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["in.mkv", "--to", "in.mkv", "--overwrite"], "never overwritten"),
+        (["in.mkv", "--to", "out.gif"], "--to takes"),
+        (["in.mkv", "--to", "out.mp4", "--delay", "60"], "from 0 to 5 seconds"),
+        (["photo.png", "--to", "out.mp4"], "not a clip"),
+        (["gone.mp4", "--to", "out.mp4"], "No such file"),
+    ],
+)
+def test_mistakes_are_named(clip, run, tmp_path, words, cause):
+    shutil.copy(clip, tmp_path)
+    done = run("live", *words)
+    assert (done.returncode, cause in done.stderr) == (2, True)
+    assert not list(tmp_path.glob("out*"))
+    with av.open(tmp_path / "in.mkv") as file:
+        assert file.duration
