@@ -140,7 +140,7 @@ def speed(work: Path, seeds: range) -> None:
         for height in (720, 1080)
     ]
     for path in [*paths, *(path for path in _real() if path.suffix == ".mp4")]:
-        for quality in ("medium", "low") if path in paths else ("medium",):
+        for quality in ("medium", "low") if path == paths[0] else ("medium",):
             floor = [sys.executable, "-c", _FLOOR, path, work / "floor.mp4", quality]
             ours = commands.words(
                 "hide", path, "-o", work / "o.mp4", "--overwrite", "--quality", quality

@@ -23,6 +23,7 @@ from unsee.media.video.reader import Reader
 from unsee.media.video.summary import Summary
 from unsee.media.video.writer import Writer
 
+_READY = 16  # frames between tracker and encoder, which both work in bursts
 _HELD_PIXELS, _LEAST_LOOK_AHEAD = 200_000_000, 12
 
 
@@ -114,7 +115,7 @@ def hide(
                 if saved
                 else _found(frames, source, redactor, is_encoding=True)
             )
-            for frame, regions in stack.enter_context(ahead(pairs)):
+            for frame, regions in stack.enter_context(ahead(pairs, _READY)):
                 _noted(clip, source, summary, frame, painter.cover(frame, regions, summary.frames))
                 writer.write(frame)
             writer.finish()
