@@ -8,8 +8,6 @@ python examples/ocr_app.py unsee-demo/menu-before.png
 import sys
 from pathlib import Path
 
-from rapidocr import RapidOCR
-
 import unsee
 
 _SHIELD = unsee.load(kinds=["pii", "codes"])
@@ -17,6 +15,8 @@ _SHIELD = unsee.load(kinds=["pii", "codes"])
 
 def untrusted_app(picture: bytes) -> list[str]:
     """Stands for a translation app, or for the request that uploads a picture to one."""
+    from rapidocr import RapidOCR  # after unsee, which switches ONNX Runtime's telemetry off
+
     return list(RapidOCR(params={"Global.log_level": "critical"})(picture).txts or ())
 
 

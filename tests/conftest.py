@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from pictures import encoded, photo
 
+import unsee.offline  # noqa: F401 (before any test imports ONNX Runtime)
+
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
 
@@ -13,7 +15,7 @@ SHARED = Path(__file__).parents[2] / "shared" / "data"
 def home(tmp_path_factory, monkeypatch):
     """No test touches the user's own key."""
     folder = tmp_path_factory.mktemp("home")
-    for name in ("HOME", "XDG_CONFIG_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+    for name in ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(folder))
     return folder
 

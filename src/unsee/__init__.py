@@ -1,5 +1,6 @@
 """Take codes, card numbers, faces and other secrets out of pictures before others see them."""
 
+from unsee import offline  # noqa: F401
 from unsee.api import Filter, Result, hide, load, scan
 from unsee.errors import UnseeError
 from unsee.filters.regions import Region
