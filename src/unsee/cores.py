@@ -14,11 +14,14 @@ _Out = TypeVar("_Out")
 _QUICK = 0.002  # seconds: threads that work for less mostly wait for Python's lock
 
 
+def all_cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def usable_cores() -> int:
-    """The cores that this process may use, up to four: each busy one holds a picture in memory."""
-    if hasattr(os, "sched_getaffinity"):
-        return min(len(os.sched_getaffinity(0)), 4)
-    return min(os.cpu_count() or 1, 4)
+    """Up to four: each busy one holds a picture in memory."""
+    return min(all_cores(), 4)
 
 
 def mapped(function: Callable[[_In], _Out], items: Iterable[_In]) -> Iterator[_Out]:

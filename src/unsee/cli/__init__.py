@@ -13,12 +13,13 @@ from argparse import ArgumentParser
 import cv2
 
 import unsee
-from unsee.cli import audit, demo, hide, live, report, scan, sweep, train
+from unsee.cli import audit, demo, hide, live, report, scan, serve, sweep, train
 
 _COMMANDS = {
     "hide": hide,
     "scan": scan,
     "live": live,
+    "serve": serve,
     "train": train,
     "audit": audit,
     "sweep": sweep,
@@ -49,7 +50,8 @@ def _run(words: list[str]) -> int:
 def main() -> None:
     gc.freeze()  # the libraries' objects need no collecting, now or on the way out
     sys.stderr = sys.stderr or io.StringIO()  # or print would fall back on the picture's pipe
-    if hasattr(signal, "SIGPIPE") and sys.argv[1:2] != ["live"]:  # which outlives its reader
+    outlives_its_reader = sys.argv[1:2] in (["live"], ["serve"])
+    if hasattr(signal, "SIGPIPE") and not outlives_its_reader:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

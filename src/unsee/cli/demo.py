@@ -1,6 +1,7 @@
 """Draw a boarding pass and a menu with a card, hide their secrets, and save before and after."""
 
 from argparse import ArgumentParser
+from collections import Counter
 from pathlib import Path
 
 from PIL import Image
@@ -37,9 +38,10 @@ def _shown(before: Image.Image, kind: str, paths: list[Path], overwrite: bool) -
     both.paste(result.picture, (before.width + _GAP, 0))
     for path, image in zip(paths, (before, result.picture, both), strict=True):
         files.write(path, pillow.saved([image], "PNG"), overwrite=overwrite)
+    found = Counter(region.kind for region in result.regions)
     return [
         report.looked_for(hider._redactor),
-        f"Hid: {report.tally(result.regions, hider._redactor) or 'nothing'}, in a made-up picture.",
+        f"Hid: {report.tally(found, hider._redactor) or 'nothing'}, in a made-up picture.",
     ]
 
 

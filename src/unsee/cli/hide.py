@@ -2,15 +2,19 @@
 
 import sys
 from argparse import ArgumentParser
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from unsee.cli import options, report
-from unsee.cli.progress import working
+from unsee.cli import dataset, options, report
+from unsee.cli.totals import Totals
 from unsee.errors import UnseeError
+from unsee.filters import networks
 from unsee.filters.channel import AVERAGING
 from unsee.filters.redactor import Redactor
 from unsee.media import batch, jobs
+from unsee.media.datasets.recipe import Recipe
+from unsee.media.job_list import JobList
 from unsee.media.saved_regions import SavedRegions
 from unsee.media.video.containers import QUALITIES
 from unsee.media.work import Hiding
@@ -22,6 +26,8 @@ _CLIPBOARD = {
 
 
 def _describe(outcome: batch.Outcome, *, redactor: Redactor, is_given: bool) -> str:
+    if outcome.is_skipped:
+        return f"unchanged, so skipped; kept {outcome.job.destination}"
     hidden = report.in_frames(outcome, redactor)
     done = [f"hid {hidden}"] if hidden else []
     done += [f"redrawn by {filter.name}" for filter in redactor.whole]
@@ -32,19 +38,42 @@ def _describe(outcome: batch.Outcome, *, redactor: Redactor, is_given: bool) -> 
     return f"{'; '.join(parts)}; wrote {outcome.job.destination}"
 
 
-def _redrawn(redactor: Redactor, outcomes: list[batch.Outcome]) -> list[str]:
+def _redrawn(redactor: Redactor, totals: Totals) -> list[str]:
     lines = []
     for filter in redactor.whole:
         side = filter.size
         lines.append(f"Redrawn by: {filter.name}, which hides only what it was trained on.")
-        if scaled := sum(outcome.size not in (None, (side, side)) for outcome in outcomes):
+        if scaled := totals.examined - totals.squares[side]:
             lines.append(
                 f"Warning: it works at {side}×{side}, so {report.counted(scaled, 'picture')}"
                 " of another size lost all finer detail."
             )
-    if redactor.channels and any(outcome.frames > 1 for outcome in outcomes):
+    if redactor.channels and totals.has_frames:
         lines.append(f"Warning: {AVERAGING}")
     return lines
+
+
+def _close(totals: Totals, regions: Path | None, clipboard: bool) -> None:
+    redactor, found = totals.redactor, [totals.findings("Hid")]
+    if regions is not None:
+        found.insert(0, f"Looked for: nothing. The regions came from {regions}.")
+        caution = f"Only those{' and the decoys' * redactor.hides_presence} are covered."
+    elif redactor.labels:
+        found.insert(0, report.looked_for(redactor))
+        caution = totals.caution()
+    else:
+        found, caution = [], "unsee audit measures what a filter leaks."
+    skipped = f"Skipped: {report.counted(totals.skipped, 'file')} that an earlier run did."
+    report.close(
+        found,
+        [skipped] * bool(totals.skipped),
+        _redrawn(redactor, totals),
+        report.filters_warnings(redactor),
+        totals.sound("copied unchanged. --mute drops it"),
+        totals.left_out("Not examined, and not copied"),
+        [_CLIPBOARD[totals.failed > 0]] if clipboard else [],
+        f"{caution} Look at each picture before you share it.",
+    )
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -69,6 +98,7 @@ def declare(parser: ArgumentParser) -> None:
         help="of a clip's new encoding (default: medium)",
     )
     options.add_overwrite(parser)
+    dataset.declare(parser)
 
 
 def run(
@@ -89,8 +119,18 @@ def run(
     mute: bool,
     quality: str,
     overwrite: bool,
+    files_from: str | None,
+    device: str,
+    resume: bool,
+    manifest: Path | None,
+    engine: str,
+    ray_address: str | None,
 ) -> int:
-    options.check_inputs(inputs, clipboard)
+    listed = options.listed(inputs, files_from, clipboard)
+    course = dataset.Course(resume, manifest, engine, ray_address, overwrite or resume)
+    course.check(has_pipe=clipboard or jobs.PIPE in (*inputs, output))
+    if engine == dataset.LOCAL:
+        networks.use(device)
     if clipboard and output is not None:
         raise UnseeError("--clipboard puts the picture back, so -o does not go with it")
     patterns = options.patterns(match, match_files)
@@ -104,26 +144,28 @@ def run(
     saved = None if regions is None else SavedRegions(regions)
     redactor, key = options.randomised(redactor, key, secret_value, seed)
     also_read = [path for path in (*filters, *match_files, regions, key) if path]
-    todo = [jobs.CLIPBOARD] if clipboard else jobs.for_hide(inputs, output, also_read)
-    work = Hiding(redactor, saved, overwrite, quality, mute)
-    describe = partial(_describe, redactor=redactor, is_given=saved is not None)
-    outcomes = report.follow(working(work, todo), len(todo), describe, sys.stderr)
-    found = [report.findings(outcomes, "Hid", redactor)]
-    if saved is not None:
-        found.insert(0, f"Looked for: nothing. The regions came from {regions}.")
-        caution = f"Only those{' and the decoys' * redactor.hides_presence} are covered."
-    elif redactor.labels:
-        found.insert(0, report.looked_for(redactor))
-        caution = report.caution(outcomes, redactor)
-    else:
-        found, caution = [], "unsee audit measures what a filter leaks."
-    report.close(
-        *found,
-        *_redrawn(redactor, outcomes),
-        *report.filters_warnings(redactor),
-        *report.sound(outcomes, "copied unchanged. --mute drops it"),
-        *report.left_out(outcomes, "Not examined, and not copied"),
-        *([_CLIPBOARD[outcomes[0].failed]] if clipboard else []),
-        f"{caution} Look at each picture before you share it.",
+    also_read += [Path(files_from)] if files_from else []
+    found = [jobs.CLIPBOARD] if clipboard else jobs.for_hide(inputs, listed, output)
+    work = Hiding(redactor, saved, course.overwrite, quality, mute, manifest is not None)
+    search = redactor.kinds, fill, threshold, tuple(filters), tuple(patterns or ())
+    recipe = Recipe(
+        *search,
+        redactor.key,
+        secret_value,
+        seed,
+        regions,
+        quality,
+        mute,
+        device,
+        keeps_regions=work.keeps_regions,
     )
-    return 2 if any(outcome.failed for outcome in outcomes) else 0
+    describe = partial(_describe, redactor=redactor, is_given=saved is not None)
+    totals = Totals(redactor)
+    with (
+        closing(JobList(found, also_read, manifest)) as todo,
+        closing(course.outcomes(todo, work, recipe)) as outcomes,
+    ):
+        for outcome in report.follow(outcomes, len(todo), describe, sys.stderr):
+            totals.add(outcome)
+    _close(totals, regions, clipboard)
+    return 2 if totals.failed else 0

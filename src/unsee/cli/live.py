@@ -3,10 +3,12 @@
 import signal
 import sys
 from argparse import ArgumentParser
+from collections import Counter
 from pathlib import Path
 
 from unsee.cli import options, report
 from unsee.errors import UnseeError
+from unsee.filters import networks
 from unsee.filters.channel import AVERAGING
 from unsee.filters.redactor import Redactor
 
@@ -31,6 +33,7 @@ def declare(parser: ArgumentParser) -> None:
     options.add_filters(parser)
     options.add_fill(parser)
     options.add_randomness(parser)
+    options.add_provider(parser)
     options.add_overwrite(parser)
 
 
@@ -48,12 +51,14 @@ def run(
     key: Path | None,
     secret_value: str | None,
     seed: int | None,
+    device: str,
     overwrite: bool,
 ) -> int:
     from unsee.media.live import relay, sinks, sources
 
     if not 0 <= delay <= relay.MOST_DELAY:
         raise UnseeError(f"--delay must be from 0 to {relay.MOST_DELAY:g} seconds")
+    networks.use(device)
     redactor = Redactor.of(kinds, fill, threshold, filters, options.patterns(match, match_files))
     redactor, key = options.randomised(redactor, key, secret_value, seed)
     inputs = [
@@ -79,7 +84,7 @@ def run(
         print(report.printable(start), file=sys.stderr, flush=True)
         passing.run(send)
     tally = passing.tally
-    hidden = report.tally(tally.found.most, redactor)
+    hidden = report.tally(Counter(region.kind for region in tally.found.most), redactor)
     report.close(
         *[report.looked_for(redactor)] * bool(redactor.labels),
         *[f"Hid: up to {hidden}, in {tally.found.frames_with_any} frames."] * bool(hidden),
@@ -87,6 +92,6 @@ def run(
         f"Frames: {tally.arrived} came, {tally.sent} went out, {tally.blank.total()} blank.",
         *[f"FAILED: {sources.shown(source)}: {tally.failure}"] * bool(tally.failure),
         *report.filters_warnings(redactor),
-        report.caution([], redactor),
+        report.caution(redactor),
     )
     return 2 if tally.blank or tally.failure else 0

@@ -2,13 +2,16 @@
 
 import sys
 from argparse import ArgumentParser, _ActionsContainer
+from collections.abc import Iterator
 from pathlib import Path
 
 from unsee import extras
 from unsee.cli import report
 from unsee.errors import UnseeError
-from unsee.filters import keys
+from unsee.filters import keys, networks
 from unsee.filters.redactor import Redactor
+from unsee.media import file_list
+from unsee.media.jobs import PIPE
 
 _MOST_MATCH_BYTES = 2**20
 
@@ -20,12 +23,30 @@ def add_search(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--clipboard", action="store_true", help="the picture on the clipboard, in place of INPUT"
     )
+    parser.add_argument(
+        "--files-from", metavar="LIST", help="a file with more inputs, one a line, or - for a pipe"
+    )
     add_filters(parser)
+    add_provider(parser)
 
 
-def check_inputs(inputs: list[str], clipboard: bool) -> None:
-    if bool(inputs) == clipboard:
+def add_provider(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--device",
+        type=str.lower,
+        choices=networks.PROVIDERS,
+        default="cpu",
+        help="where the networks run (default: cpu)",
+    )
+
+
+def listed(inputs: list[str], files_from: str | None, clipboard: bool) -> Iterator[str] | None:
+    """The names of --files-from, once the ways of giving inputs have been checked."""
+    if (bool(inputs) or files_from is not None) == clipboard:
         raise UnseeError(f"give an INPUT or --clipboard{', not both' * clipboard}")
+    if files_from == PIPE and PIPE in inputs:
+        raise UnseeError("the pipe cannot carry both a list and a picture")
+    return None if files_from is None else file_list.names(files_from)
 
 
 def patterns(match: list[str], match_files: list[Path]) -> list[str] | None:
@@ -92,13 +113,17 @@ def add_fill(parser: _ActionsContainer) -> None:
     )
 
 
-def add_randomness(parser: ArgumentParser) -> None:
+def add_key(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--key",
         type=Path,
         metavar="FILE",
         help="for a filter that hides presence; made if it is missing (default: your own)",
     )
+
+
+def add_randomness(parser: ArgumentParser) -> None:
+    add_key(parser)
     parser.add_argument(
         "--secret-value", metavar="V", help="the pictures' own, which an aware channel needs"
     )

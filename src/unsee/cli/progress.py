@@ -34,8 +34,8 @@ def _show_until_done(running: batch.Running) -> None:
             progress.update(task, description=text())
 
 
-def working(work: batch.Work, jobs: Iterable[Job]) -> Iterator[batch.Outcome]:
-    with batch.started(work, jobs) as started:
+def working(work: batch.Work, jobs: Iterable[Job], total: int) -> Iterator[batch.Outcome]:
+    with batch.started(work, jobs, total) as started:
         for job, watch, future in started:
             if not wait([future], _PATIENCE).done:
                 _show_until_done((job, watch, future))

@@ -3,13 +3,12 @@
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO
 
 from unsee.filters.channel import Channel
 from unsee.filters.kinds import FILLS, KINDS
 from unsee.filters.redactor import Redactor
-from unsee.filters.regions import Region
 from unsee.filters.taught.filter import DECOY, Taught
 from unsee.media.batch import Outcome
 
@@ -25,11 +24,13 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{ending}"
 
 
-def tally(regions: Iterable[Region], redactor: Redactor) -> str:
+def tally(kinds: Counter[str], redactor: Redactor) -> str:
     """Such as "2 codes", or nothing. A saved region's kind may be private, and is not said."""
     nouns = {label: label for label in (DECOY, *FILLS)} | {"text": "text region"}
     nouns |= {filter.label: "secret" for filter in redactor.taught}
-    counts = Counter(nouns.get(region.kind, "region") for region in regions)
+    counts = Counter[str]()
+    for kind, number in kinds.items():
+        counts[nouns.get(kind, "region")] += number
     return ", ".join(counted(number, noun) for noun, number in counts.items())
 
 
@@ -47,7 +48,7 @@ def nothing(redactor: Redactor) -> str:
 
 def in_frames(outcome: Outcome, redactor: Redactor) -> str:
     """Such as "2 codes in 3 of 5 frames", or nothing."""
-    found, clip = tally(outcome.counted, redactor), outcome.clip
+    found, clip = tally(Counter(r.kind for r in outcome.counted), redactor), outcome.clip
     if not found or (outcome.frames == 1 and not clip):
         return found
     frames = clip.frames_with_any if clip else len({region.frame for region in outcome.regions})
@@ -55,20 +56,13 @@ def in_frames(outcome: Outcome, redactor: Redactor) -> str:
     return f"{most}{found} in {frames} of {outcome.frames} frames"
 
 
-def sound(outcomes: Sequence[Outcome], verb: str) -> list[str]:
-    tracks = sum(outcome.clip.sounds for outcome in outcomes if outcome.clip)
-    return [f"Sound is not examined: {counted(tracks, 'track')} {verb}."] * bool(tracks)
-
-
 def follow(
     outcomes: Iterable[Outcome], total: int, describe: Callable[[Outcome], str], stream: TextIO
-) -> list[Outcome]:
+) -> Iterator[Outcome]:
     """Print a line as each file is done. The numbered lines are the progress."""
-    done = []
-    for outcome in outcomes:
-        done.append(outcome)
-        place = f"[{len(done)}/{total}] " if total > 1 else ""
-        if outcome.size is not None:
+    for number, outcome in enumerate(outcomes, 1):
+        place = f"[{number}/{total}] " if total > 1 else ""
+        if outcome.is_done:
             line = f"{outcome.job.name}: {describe(outcome)}"
             if stream is not sys.stderr and not stream.isatty():  # results are being saved
                 print(printable(line), file=stream, flush=True)
@@ -79,7 +73,7 @@ def follow(
         elif total > 1:
             word = "FAILED" if outcome.failed else "not examined"
             print(printable(f"{place}{outcome.job.name}: {word}"), file=sys.stderr)
-    return done
+        yield outcome
 
 
 def looked_for(redactor: Redactor) -> str:
@@ -98,28 +92,7 @@ def filters_warnings(redactor: Redactor) -> list[str]:
     ]
 
 
-def findings(outcomes: Sequence[Outcome], verb: str, redactor: Redactor) -> str:
-    examined = [outcome for outcome in outcomes if outcome.size is not None]
-    clips = sum(outcome.clip is not None for outcome in examined)
-    pictures = counted(
-        len(examined), "file" if 0 < clips < len(examined) else "clip" if clips else "picture"
-    )
-    if found := tally((region for outcome in examined for region in outcome.counted), redactor):
-        with_any = sum(bool(outcome.counted) for outcome in examined)
-        return f"{verb}: {found}, in {with_any} of {pictures}."
-    return f"{verb}: nothing, in {pictures}."
-
-
-def left_out(outcomes: Sequence[Outcome], heading: str) -> list[str]:
-    left = [outcome for outcome in outcomes if outcome.size is None]
-    if not left:
-        return ["Not examined: no file was left out."]
-    return [f"{heading}: {counted(len(left), 'file')}."] + [
-        f"  {outcome.job.name}: {'FAILED, ' * outcome.failed}{outcome.reason}" for outcome in left
-    ]
-
-
-def caution(outcomes: Sequence[Outcome], redactor: Redactor) -> str:
+def caution(redactor: Redactor) -> str:
     limits = "A secret can be missed."
     if redactor.labels == ("codes",):
         limits = "A code can be missed, and text, faces and other secrets need --kinds."
@@ -127,8 +100,6 @@ def caution(outcomes: Sequence[Outcome], redactor: Redactor) -> str:
         limits += " Names and street addresses are not recognised; give them to --match."
     if "faces" in redactor.kinds:
         limits += " Hair, clothes and place can still say who someone is."
-    if any(o.size and all(region.kind == DECOY for region in o.counted) for o in outcomes):
-        return f"Finding nothing does not mean that nothing is there. {limits}"
     return limits
 
 
@@ -137,5 +108,7 @@ def warn(warnings: Iterable[str]) -> None:
         print(printable(f"Warning: {warning}"), file=sys.stderr)
 
 
-def close(*lines: str) -> None:
-    print("", *map(printable, lines), sep="\n", file=sys.stderr)
+def close(*parts: str | Iterable[str]) -> None:
+    for part in ("", *parts):
+        for line in [part] if isinstance(part, str) else part:
+            print(printable(line), file=sys.stderr)

@@ -2,14 +2,19 @@
 
 import sys
 from argparse import ArgumentParser
+from collections import Counter
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from unsee.cli import options, report
 from unsee.cli.progress import working
+from unsee.cli.totals import Totals
+from unsee.filters import networks
 from unsee.filters.redactor import Redactor
 from unsee.filters.regions import Region, corners
 from unsee.media import batch, jobs, saved_regions
+from unsee.media.job_list import JobList
 from unsee.media.video.containers import clock
 from unsee.media.work import Scanning
 
@@ -31,7 +36,8 @@ def _describe(outcome: batch.Outcome, *, redactor: Redactor) -> str:
         return f"{report.in_frames(outcome, redactor)}: {', '.join(spans + more)}"
     places = [_place(region) for region in outcome.regions[:_MOST_PLACES]]
     more = ["..."] * (len(outcome.regions) > _MOST_PLACES)
-    return f"{report.tally(outcome.regions, redactor)}: {', '.join(places + more)}"
+    kinds = Counter(region.kind for region in outcome.regions)
+    return f"{report.tally(kinds, redactor)}: {', '.join(places + more)}"
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -51,30 +57,37 @@ def run(
     match: list[str],
     match_files: list[Path],
     threshold: float | None,
+    files_from: str | None,
+    device: str,
     as_json: bool,
 ) -> int:
-    options.check_inputs(inputs, clipboard)
+    listed = options.listed(inputs, files_from, clipboard)
+    networks.use(device)
     redactor = Redactor.of(kinds, None, threshold, filters, options.patterns(match, match_files))
-    todo = [jobs.CLIPBOARD] if clipboard else jobs.for_scan(inputs)
-    redactor.check_finds_all()
-    running = working(Scanning(redactor, keeps_regions=as_json), todo)
-    describe = partial(_describe, redactor=redactor)
-    outcomes = report.follow(running, len(todo), describe, sys.stderr if as_json else sys.stdout)
-    left = {outcome.job.name: outcome.reason for outcome in outcomes if outcome.size is None}
+    found = [jobs.CLIPBOARD] if clipboard else jobs.for_scan(inputs, listed or ())
+    totals, entries, left = Totals(redactor), [], {}
+    with closing(JobList(found)) as todo:
+        redactor.check_finds_all()
+        running = working(Scanning(redactor, keeps_regions=as_json), todo.unguarded(), len(todo))
+        describe = partial(_describe, redactor=redactor)
+        for one in report.follow(
+            running, len(todo), describe, sys.stderr if as_json else sys.stdout
+        ):
+            totals.add(one)
+            if as_json and one.size:
+                times = one.clip.times if one.clip else {}
+                entries.append(saved_regions.Entry(one.job.name, one.regions, one.size, times))
+            elif as_json:
+                left[one.job.name] = one.reason
     if as_json:
-        entries = (
-            saved_regions.Entry(o.job.name, o.regions, o.size, o.clip.times if o.clip else {})
-            for o in outcomes
-            if o.size
-        )
         print(saved_regions.dumps(redactor.labels, entries, left), flush=True)
     report.close(
         report.looked_for(redactor),
-        report.findings(outcomes, "Found", redactor),
-        *report.filters_warnings(redactor),
-        *report.sound(outcomes, "left as it is"),
-        *report.left_out(outcomes, "Not examined"),
-        report.caution(outcomes, redactor),
+        totals.findings("Found"),
+        report.filters_warnings(redactor),
+        totals.sound("left as it is"),
+        totals.left_out("Not examined"),
+        totals.caution(),
         "Thumbnails and other metadata were not searched; hide removes them.",
     )
-    return 2 if left else int(any(outcome.counted for outcome in outcomes))
+    return 2 if totals.left else int(totals.with_any > 0)

@@ -11,12 +11,28 @@ import onnxruntime
 
 from unsee.arrays import Array
 from unsee.cores import usable_cores
+from unsee.errors import UnseeError
 
 _TILE, _OVERLAP = 1024, 64  # tiles keep a network's memory the same at any size of picture
 _LIGHT = 3_000_000  # bytes of a graph
 
 is_crowded = ContextVar("is_crowded", default=False)
 """Set on a thread whose fellows keep the cores busy. Light networks then do best on one core."""
+
+
+PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+_provider = PROVIDERS["cpu"]
+
+
+def use(device: str) -> None:
+    """For every network that this process loads from now on."""
+    global _provider
+    if PROVIDERS[device] not in onnxruntime.get_available_providers():
+        raise UnseeError(
+            f"this ONNX Runtime has no provider for {device}; install onnxruntime-gpu in its place,"
+            " or leave --device out"
+        )
+    _provider = PROVIDERS[device]
 
 
 class Session(onnxruntime.InferenceSession):  # type: ignore[misc]
@@ -32,8 +48,11 @@ class Session(onnxruntime.InferenceSession):  # type: ignore[misc]
             "session.model_external_initializers_file_folder_path", __file__
         )
         onnxruntime.disable_telemetry_events()
-        super().__init__(graph, options, providers=["CPUExecutionProvider"])
-        is_light = threads > 1 and len(graph) < _LIGHT
+        super().__init__(graph, options, providers=[_provider])
+        self.disable_fallback()
+        if self.get_providers()[0] != _provider:  # it takes the CPU unasked if CUDA fails to load
+            raise UnseeError(f"ONNX Runtime's {_provider} does not start; is CUDA installed?")
+        is_light = _provider == PROVIDERS["cpu"] and threads > 1 and len(graph) < _LIGHT
         self._narrow = cache(partial(Session, graph, 1)) if is_light else None
 
     def run(self, outputs: list[str] | None, inputs: dict[str, Array]) -> Any:

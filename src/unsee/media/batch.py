@@ -9,6 +9,7 @@ from threading import Event
 
 from unsee.cores import usable_cores
 from unsee.errors import NotAPictureError, UnseeError
+from unsee.filters import networks
 from unsee.filters.regions import Region
 from unsee.media import formats
 from unsee.media.jobs import Job
@@ -30,6 +31,14 @@ class Outcome:
     """It should have been, as opposed to a file that is no picture."""
     frames: int = 1
     clip: Summary | None = None
+    hashes: tuple[str | None, str | None] = (None, None)
+    """Of the input and the output, in a run that keeps records."""
+    is_skipped: bool = False
+    """An earlier run did it."""
+
+    @property
+    def is_done(self) -> bool:
+        return self.is_skipped or self.size is not None
 
     @property
     def counted(self) -> tuple[Region, ...]:
@@ -80,9 +89,10 @@ def attempt(work: Work, job: Job, watch: Watch) -> Outcome:
 
 
 @contextmanager
-def started(work: Work, jobs: Iterable[Job]) -> Iterator[Iterator[Running]]:
+def started(work: Work, jobs: Iterable[Job], total: int) -> Iterator[Iterator[Running]]:
     """In the jobs' order. Threads suffice: codecs and networks release Python's lock."""
-    pool, stop = ThreadPoolExecutor(usable_cores()), Event()
+    cores, stop = usable_cores(), Event()
+    pool = ThreadPoolExecutor(cores, "", networks.is_crowded.set, (total > 4 * cores,))
 
     def running() -> Iterator[Running]:
         waiting = deque[Running]()

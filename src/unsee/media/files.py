@@ -1,8 +1,10 @@
 """Reading a picture's bytes, and writing a file whole or not at all."""
 
+import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from unsee.errors import UnseeError
@@ -24,11 +26,35 @@ def check_free(path: Path, *, overwrite: bool) -> None:
         raise UnseeError(f"the output {path} exists; give --overwrite to replace it")
 
 
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _mark(path: Path) -> str:
+    return f".unsee-{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:10]}-"
+
+
+def sweep(targets: Iterable[Path]) -> None:
+    """Delete what killed runs left half written for these. Another run's files stay."""
+
+    @lru_cache(1000)
+    def partials(folder: Path) -> list[Path]:
+        with suppress(OSError), os.scandir(folder) as entries:
+            return [Path(entry) for entry in entries if entry.name.endswith(".partial")]
+        return []
+
+    for target in targets:
+        for partial in partials(target.parent):
+            if partial.name.startswith(_mark(target)):
+                partial.unlink(missing_ok=True)
+
+
 @contextmanager
 def whole(path: Path, *, overwrite: bool) -> Iterator[Path]:
     """A file to write. It reaches the disk under a hidden name, and only then gets its own."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".unsee-{os.urandom(6).hex()}.partial")
+    partial = path.with_name(f"{_mark(path)}{os.urandom(4).hex()}.partial")
     try:
         with partial.open("xb") as file:
             yield partial

@@ -1,11 +1,11 @@
 """From the inputs that a person named to the files to work on, and where each result goes."""
 
 import os
-import stat
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from unsee.errors import UnseeError
 from unsee.media import formats
@@ -26,6 +26,8 @@ class Job:
     """Why it has failed already."""
     is_clipboard: bool = False
     """That is its source and its target."""
+    earlier: dict[str, Any] | None = field(default=None, compare=False)
+    """The record of the run that last wrote its target."""
 
     @property
     def name(self) -> str:
@@ -43,17 +45,14 @@ CLIPBOARD = Job(None, is_clipboard=True)
 
 def _walk(folder: Path) -> Iterator[Job]:
     try:
-        with os.scandir(folder) as listing:
-            entries = sorted(listing, key=lambda entry: entry.name)
+        names = sorted(os.listdir(folder))  # noqa: PTH208 (a million paths would fill the memory)
     except OSError as error:
         yield Job(folder, problem=f"the folder cannot be read ({error.strerror})")
         return
-    for entry in entries:
-        path = Path(entry.path)
-        if entry.is_dir(follow_symlinks=False):
-            yield from _walk(path)
-        elif os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)
-            yield Job(path, skip="it is a link to a folder, and is not followed")
+    for name in names:
+        if os.path.isdir(path := folder / name):  # noqa: PTH112 (Path.is_dir can raise)
+            link = Job(path, skip="it is a link to a folder, and is not followed")
+            yield from [link] if path.is_symlink() else _walk(path)
         elif not os.path.isfile(path) and (  # noqa: PTH113
             os.path.exists(path) or not formats.is_named_as_picture(path)  # noqa: PTH110
         ):
@@ -62,22 +61,28 @@ def _walk(folder: Path) -> Iterator[Job]:
             yield Job(path, in_folder=True)
 
 
-def _sources(name: str) -> list[Job]:
+def _sources(name: str) -> Iterable[Job]:
     if not name:
         raise UnseeError("an input's name is empty")
     if name == PIPE:
         if sys.stdin is None or sys.stdin.isatty():
             raise UnseeError("'-' reads a picture from a pipe, and there is none")
         return [Job(None)]
-    return list(_walk(Path(name))) if _is_folder(name) else [Job(Path(name))]
+    return _walk(Path(name)) if _is_folder(name) else [Job(Path(name))]
 
 
 def _is_folder(name: str) -> bool:
     return name != PIPE and os.path.isdir(name)  # noqa: PTH112
 
 
-def for_scan(inputs: Sequence[str]) -> list[Job]:
-    return list({job.name: job for name in inputs for job in _sources(name)}.values())
+def _listed(name: str) -> Iterable[Job]:
+    """Programs make such lists, so what is no picture is only named, as in a folder."""
+    return _walk(Path(name)) if _is_folder(name) else [Job(Path(name), in_folder=True)]
+
+
+def for_scan(inputs: Sequence[str], listed: Iterable[str] = ()) -> Iterator[Job]:
+    yield from (job for name in inputs for job in _sources(name))
+    yield from (job for name in listed for job in _listed(name))
 
 
 def _named(name: str) -> Path:
@@ -112,50 +117,37 @@ def _target(name: str, out: str | None, is_alone: bool) -> Path | None:
     return Path(out) / path.name
 
 
-def _identity(path: Path | int) -> tuple[int, int] | None:
-    """The same for every name of one file: links, other letter cases and mounts."""
-    try:
-        # Resolved first, since `new/../photo.jpg` names nothing until `new` has been made.
-        status = os.fstat(path) if isinstance(path, int) else Path(os.path.realpath(path)).stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_dev, status.st_ino
+def _check_apart(folder: str, target: Path) -> None:
+    is_inside = Path(os.path.realpath(target)).is_relative_to(os.path.realpath(folder))
+    if is_inside and target.is_dir() and any(target.iterdir()):
+        raise UnseeError(
+            f"the output folder {target} holds inputs, and an input is never overwritten;"
+            f" choose a folder outside {folder}"
+        )
 
 
-def for_hide(inputs: Sequence[str], out: str | None, also_read: Sequence[Path] = ()) -> list[Job]:
-    """Jobs with their targets. One that would write over an input or another's output fails."""
-    names, jobs = list({os.path.normpath(n) if n else n: n for n in inputs}.values()), []
+def _as_listed(name: str, out: str | None) -> Path | None:
+    """Its path goes on under the output folder, so that equal names in two folders stay apart."""
+    if out is None or out == PIPE:
+        return _target(os.path.join(".", name), out, is_alone=False)  # noqa: PTH118
+    path, here = Path(os.path.abspath(name)), Path.cwd()  # noqa: PTH100
+    return Path(out) / path.relative_to(here if path.is_relative_to(here) else path.anchor)
+
+
+def _aimed(name: str, found: Iterable[Job], target: Path | None) -> Iterator[Job]:
+    if target is None or not _is_folder(name):
+        return (replace(job, target=target) for job in found)
+    _check_apart(name, target)
+    return (replace(job, target=target / (job.source or Path()).relative_to(name)) for job in found)
+
+
+def for_hide(inputs: Sequence[str], listed: Iterable[str] | None, out: str | None) -> Iterator[Job]:
+    """Jobs with their targets. `JobList` guards those."""
+    names = list({os.path.normpath(n) if n else n: n for n in inputs}.values())
     for name in names:
-        target = _target(name, out, len(names) == 1)
-        if target is not None and _is_folder(name):
-            is_inside = Path(os.path.realpath(target)).is_relative_to(os.path.realpath(name))
-            if is_inside and target.is_dir() and any(target.iterdir()):
-                raise UnseeError(
-                    f"the output folder {target} holds inputs, and an input is never overwritten;"
-                    f" choose a folder outside {name}"
-                )
-            found = [(job, job.source or Path()) for job in _sources(name)]
-            jobs += [replace(job, target=target / path.relative_to(name)) for job, path in found]
-        else:
-            jobs += [replace(job, target=target) for job in _sources(name)]
-    return _guarded(jobs, also_read)
-
-
-def _guarded(jobs: list[Job], also_read: Sequence[Path]) -> list[Job]:
-    read = {_identity(job.source or 0) for job in jobs} | {_identity(path) for path in also_read}
-    read.discard(None)
-    taken: dict[str, Job] = {}
-    checked = []
-    for job in jobs:
-        if (target := job.target) is None:
-            if _identity(1) in read and stat.S_ISREG(os.fstat(1).st_mode):
-                job = replace(job, problem="the output is the input, which is never overwritten")
-        elif _identity(target) in read:
-            problem = f"the output {target} is an input, and an input is never overwritten"
-            job = replace(job, problem=problem)
-        else:
-            first = taken.setdefault(os.path.normcase(os.path.realpath(target)), job)
-            if first is not job:
-                job = replace(job, problem=f"{first.name} also goes to {target}")
-        checked.append(job)
-    return checked
+        target = _target(name, out, len(names) == 1 and listed is None)
+        yield from _aimed(name, _sources(name), target)
+    if listed is not None and out is not None and (not out or Path(out).is_file()):
+        raise UnseeError(f"the output {out!r} is no folder, and a list needs one")
+    for name in listed or ():
+        yield from _aimed(name, _listed(name), _as_listed(name, out))

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from PIL import Image
 
@@ -13,6 +14,8 @@ MOST_PIXELS = 260_000_000
 MOST_FRAMES = 2_000
 MOST_PIXELS_IN_ALL = 1_000_000_000
 """In all frames together, since they are held in memory together."""
+most_here = ContextVar("most_here", default=MOST_PIXELS_IN_ALL)
+"""The same for this thread. The server sets less."""
 
 
 def check(sizes: list[tuple[int, int]]) -> None:
@@ -25,9 +28,9 @@ def check(sizes: list[tuple[int, int]]) -> None:
             )
         if width * height == 0:
             raise UnseeError("it has no pixels")
-    if sum(width * height for width, height in sizes) > MOST_PIXELS_IN_ALL:
-        limit = MOST_PIXELS_IN_ALL // 10**6
-        raise UnseeError(f"its {len(sizes)} frames together are over the limit of {limit:,} MP")
+    if sum(width * height for width, height in sizes) > most_here.get():
+        what = f"its {len(sizes)} frames together are" if len(sizes) > 1 else "it is"
+        raise UnseeError(f"{what} over the limit of {most_here.get() // 10**6:,} MP")
 
 
 def check_count(frames: int) -> None:

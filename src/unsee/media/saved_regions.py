@@ -92,6 +92,17 @@ def _entry(fields: object) -> Entry:
     raise UnseeError('each picture needs a "file" and a list of "regions"')
 
 
+def listed(text: str) -> tuple[Region, ...]:
+    """A bare list of regions."""
+    try:
+        rows = json.loads(text, object_pairs_hook=_once_each)
+        return _entry(
+            {"file": "regions", "regions": rows if isinstance(rows, list) else [None]}
+        ).regions
+    except (ValueError, RecursionError) as error:
+        raise UnseeError(f"cannot use the list of regions: {error}") from None
+
+
 def _document(data: bytes) -> list[Entry]:
     match json.loads(data, object_pairs_hook=_once_each):
         case {"version": int(version)} if version > VERSION:

@@ -1,0 +1,72 @@
+"""What a run's closing summary says, added up as the files are done."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from tempfile import SpooledTemporaryFile
+
+from unsee.cli import report
+from unsee.filters.redactor import Redactor
+from unsee.filters.taught.filter import DECOY
+from unsee.media.batch import Outcome
+
+
+@dataclass
+class Totals:
+    redactor: Redactor
+    found: Counter[str] = field(default_factory=Counter)
+    """By the regions' kinds."""
+    examined: int = 0
+    with_any: int = 0
+    skipped: int = 0
+    failed: int = 0
+    left: int = 0
+    clips: int = 0
+    sounds: int = 0
+    has_frames: bool = False
+    has_empty: bool = False
+    squares: Counter[int] = field(default_factory=Counter)
+    """The pictures that are square, by their side."""
+
+    def __post_init__(self) -> None:
+        self._reasons = SpooledTemporaryFile(2**20, "w+", encoding="utf-8")  # noqa: SIM115
+
+    def add(self, outcome: Outcome) -> None:
+        if outcome.is_skipped:
+            self.skipped += 1
+        elif outcome.size is None:
+            self.left, self.failed = self.left + 1, self.failed + outcome.failed
+            line = f"  {outcome.job.name}: {'FAILED, ' * outcome.failed}{outcome.reason}"
+            print(report.printable(line), file=self._reasons)
+        else:
+            self.examined, self.with_any = self.examined + 1, self.with_any + bool(outcome.counted)
+            self.found.update(region.kind for region in outcome.counted)
+            self.clips += outcome.clip is not None
+            self.sounds += outcome.clip.sounds if outcome.clip else 0
+            self.has_frames |= outcome.frames > 1
+            self.has_empty |= all(region.kind == DECOY for region in outcome.counted)
+            self.squares[outcome.size[0]] += outcome.size[0] == outcome.size[1]
+
+    def findings(self, verb: str) -> str:
+        noun = "file" if 0 < self.clips < self.examined else "clip" if self.clips else "picture"
+        files = report.counted(self.examined, noun)
+        if found := report.tally(self.found, self.redactor):
+            return f"{verb}: {found}, in {self.with_any} of {files}."
+        return f"{verb}: nothing, in {files}."
+
+    def sound(self, verb: str) -> list[str]:
+        tracks = report.counted(self.sounds, "track")
+        return [f"Sound is not examined: {tracks} {verb}."] * bool(self.sounds)
+
+    def left_out(self, heading: str) -> Iterator[str]:
+        with self._reasons as reasons:
+            if not self.left:
+                yield "Not examined: no file was left out."
+                return
+            yield f"{heading}: {report.counted(self.left, 'file')}."
+            reasons.seek(0)
+            yield from (line.rstrip("\n") for line in reasons)
+
+    def caution(self) -> str:
+        empty = "Finding nothing does not mean that nothing is there. " * self.has_empty
+        return empty + report.caution(self.redactor)

@@ -1,0 +1,1 @@
+"""Hiding very many files: records for resuming, the manifest, and running on Ray."""

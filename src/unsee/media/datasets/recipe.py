@@ -1,0 +1,47 @@
+"""Everything that decides a run's outputs, in a form that can be compared and sent to a worker."""
+
+import hashlib
+from dataclasses import astuple, dataclass, field, replace
+from pathlib import Path
+
+import unsee
+from unsee.filters import networks
+from unsee.filters.redactor import Redactor
+from unsee.media import files
+from unsee.media.saved_regions import SavedRegions
+from unsee.media.work import Hiding
+
+
+@dataclass(frozen=True, repr=False)
+class Recipe:
+    kinds: tuple[str, ...]
+    fill: str | None
+    threshold: float | None
+    filters: tuple[Path, ...]
+    patterns: tuple[str, ...]
+    key: bytes
+    secret_value: str | None
+    seed: int | None
+    regions: Path | None
+    quality: str
+    mute: bool
+    device: str
+    keeps_regions: bool = field(kw_only=True)
+
+    def fingerprint(self) -> str:
+        """Files count by their content, and a filter also by its name, which names its regions."""
+        same = replace(self, filters=(), regions=None, keeps_regions=False)
+        contents = [(path.stem, files.sha256(path)) for path in self.filters]
+        contents += [("", files.sha256(self.regions))] if self.regions else []
+        return hashlib.sha256(
+            ascii((unsee.__version__, astuple(same), contents)).encode()
+        ).hexdigest()
+
+    def work(self) -> Hiding:
+        """For a worker. It overwrites, since it may be repeating a task of one that died."""
+        networks.use(self.device)
+        kinds, patterns = self.kinds or None, self.patterns or None
+        redactor = Redactor.of(kinds, self.fill, self.threshold, self.filters, patterns)
+        redactor = replace(redactor.with_noise(self.secret_value, self.seed), key=self.key)
+        saved = SavedRegions(self.regions) if self.regions else None
+        return Hiding(redactor, saved, True, self.quality, self.mute, self.keeps_regions)

@@ -1,0 +1,91 @@
+"""A run's jobs, kept on disk so that memory does not grow with their number."""
+
+import os
+import pickle
+import sqlite3
+import stat
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from unsee.media.jobs import Job
+
+
+def _identity(path: Path | int) -> str | None:
+    """The same for every name of one file: links, other letter cases and mounts."""
+    try:
+        # Resolved first, since `new/../photo.jpg` names nothing until `new` has been made.
+        status = os.fstat(path) if isinstance(path, int) else Path(os.path.realpath(path)).stat()
+    except (OSError, ValueError):
+        return None
+    return f"{status.st_dev} {status.st_ino}"
+
+
+def _place(path: Path) -> bytes:
+    return os.fsencode(os.path.normcase(os.path.realpath(path)))
+
+
+class JobList:
+    """Repeats are left out. A job that would write over an input or another's output fails."""
+
+    def __init__(
+        self, jobs: Iterable[Job], also_read: Iterable[Path] = (), manifest: Path | None = None
+    ) -> None:
+        self._database = database = sqlite3.connect("")  # a temporary file, once it outgrows 2 MB
+        database.executescript(
+            "CREATE TABLE jobs (key BLOB UNIQUE, name BLOB, target BLOB, job BLOB);"
+            "CREATE INDEX by_target ON jobs (target);"
+            "CREATE TABLE read (identity TEXT PRIMARY KEY) WITHOUT ROWID;"
+        )
+        self._manifest, self._count = manifest and _place(manifest), 0
+        self._note_read(map(_identity, also_read))
+        own = manifest and _identity(manifest)
+        for job in jobs:
+            if (identity := _identity(job.source or 0)) is None or identity != own:
+                self._note_read([identity])
+                name, target = os.fsencode(job.name), job.target and _place(job.target)
+                row = name + b"\0" + (target or b""), name, target, pickle.dumps(job)
+                self._count += database.execute(
+                    "INSERT OR IGNORE INTO jobs VALUES (?, ?, ?, ?)", row
+                ).rowcount
+
+    def _note_read(self, identities: Iterable[str | None]) -> None:
+        self._database.executemany("INSERT OR IGNORE INTO read VALUES (?)", zip(identities))
+
+    def _is_read(self, path: Path | int) -> bool:
+        query = "SELECT 1 FROM read WHERE identity = ?"
+        return self._database.execute(query, (_identity(path),)).fetchone() is not None
+
+    def _problem(self, job: Job, number: int, place: bytes) -> str:
+        if job.target is None:
+            is_input = self._is_read(1) and stat.S_ISREG(os.fstat(1).st_mode)
+            return "the output is the input, which is never overwritten" * is_input
+        if self._is_read(job.target):
+            return f"the output {job.target} is an input, and an input is never overwritten"
+        if place == self._manifest:
+            return f"the manifest also goes to {job.target}"
+        query = "SELECT name FROM jobs WHERE target = ? AND rowid < ? ORDER BY rowid LIMIT 1"
+        first = self._database.execute(query, (place, number)).fetchone()
+        return f"{os.fsdecode(first[0])} also goes to {job.target}" if first else ""
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Job]:
+        for number, place, packed in self._database.execute(
+            "SELECT rowid, target, job FROM jobs ORDER BY rowid"
+        ):
+            job: Job = pickle.loads(packed)
+            yield (
+                replace(job, problem=problem)
+                if (problem := self._problem(job, number, place))
+                else job
+            )
+
+    def unguarded(self) -> Iterator[Job]:
+        """For work that writes nothing."""
+        rows = self._database.execute("SELECT job FROM jobs ORDER BY rowid")
+        return (pickle.loads(packed) for (packed,) in rows)
+
+    def close(self) -> None:
+        self._database.close()

@@ -1,0 +1,91 @@
+"""The routes. Those under /v1 and /healthz are promised; /page serves the review page alone."""
+
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import Depends, FastAPI, HTTPException, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.security import HTTPBearer
+
+import unsee
+from unsee.filters.redactor import Redactor
+from unsee.web import answers, schema
+from unsee.web.desk import MOST_BYTES, Desk
+from unsee.web.guard import Access, Guard
+
+_PAGE = Path(__file__).with_name("page")
+_FILES = {
+    "/": ("review.html", "text/html"),
+    "/docs": ("api.html", "text/html"),
+    "/page/style.css": ("style.css", "text/css"),
+    **{f"/page/{n}.js": (f"{n}.js", "text/javascript") for n in ("review", "editor", "api")},
+}
+
+
+def _wrong_option(request: Request, error: Exception) -> Response:
+    """FastAPI's own answer repeats the value, which may be a secret word."""
+    assert isinstance(error, RequestValidationError)
+    causes = (
+        f"{one['loc'][min(len(one['loc']) - 1, 1)]}: {one['msg'].removeprefix('Value error, ')}"
+        for one in error.errors()
+    )
+    return JSONResponse({"detail": "; ".join(causes)}, 422)
+
+
+async def _once_each(request: Request) -> None:
+    counts = Counter(name for name, _ in request.query_params.multi_items())
+    if twice := [name for name, n in counts.items() if n > 1 and name not in ("kinds", "match")]:
+        raise HTTPException(422, f"{twice[0]} is given more than once")
+
+
+def _add_page(app: FastAPI, desk: Desk, redactor: Redactor) -> None:
+    def add_file(route: str, name: str, media_type: str) -> None:
+        app.get(route, include_in_schema=False)(
+            lambda: FileResponse(_PAGE / name, media_type=media_type)
+        )
+
+    for route, (name, media_type) in _FILES.items():
+        add_file(route, name, media_type)
+
+    @app.get("/page/settings", include_in_schema=False)
+    async def settings() -> dict[str, object]:
+        has_more = len(redactor.labels) > len(redactor.kinds)
+        return {"kinds": redactor.kinds, "hasMore": has_more, "mostBytes": MOST_BYTES}
+
+    @app.post("/page/view", include_in_schema=False)
+    async def view(request: Request, frame: Annotated[int, Query(ge=0)] = 0) -> Response:
+        return await desk.handle(request, partial(answers.view, frame))
+
+
+def made(redactor: Redactor, patterns: list[str], access: Access) -> FastAPI:
+    about = "Send a picture as the raw body, with options in the query."
+    # FastAPI's own pages load their scripts from elsewhere.
+    app = FastAPI(
+        title="unsee", version=unsee.__version__, description=about, docs_url=None, redoc_url=None
+    )
+    app.add_middleware(Guard, access=access)
+    app.add_exception_handler(RequestValidationError, _wrong_option)
+    desk, needs = Desk(), [Depends(_once_each)]
+    needs += [Depends(HTTPBearer())] * (access.token is not None)
+    upload = partial(app.post, openapi_extra=schema.UPLOAD, dependencies=needs)
+
+    @upload("/v1/hide", response_class=Response, responses=schema.PICTURE | schema.PROBLEMS)
+    async def hide(request: Request, asked: Annotated[schema.Hiding, Query()]) -> Response:
+        """The picture in its own format, with its secrets covered and its metadata removed."""
+        return await desk.handle(request, partial(answers.hide, redactor, patterns, asked))
+
+    @upload("/v1/scan", responses=schema.PROBLEMS)
+    async def scan(request: Request, asked: Annotated[schema.Search, Query()]) -> schema.Found:
+        """Where the secrets are. It never says what they are."""
+        return await desk.handle(request, partial(answers.scan, redactor, patterns, asked))
+
+    @app.get("/healthz", responses={403: schema.PROBLEMS[403]})
+    async def health() -> schema.Health:
+        """Answers even when the server is busy, and needs no token."""
+        return schema.Health(status="ok", version=unsee.__version__)
+
+    _add_page(app, desk, redactor)
+    return app

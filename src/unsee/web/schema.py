@@ -1,0 +1,121 @@
+"""What the API takes and gives, as its OpenAPI description states it."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic.json_schema import SkipJsonSchema
+
+from unsee.filters import fills
+from unsee.filters.kinds import ALL, KINDS, named
+from unsee.web.desk import MOST_BYTES, MOST_PIXELS, MOST_WAITING
+
+MEDIA_TYPES = [f"image/{name}" for name in "jpeg png webp avif tiff gif bmp heic".split()]
+_FILE = {"schema": {"type": "string", "format": "binary"}}
+
+
+def _kinds(text: str) -> str:
+    return ",".join(named(text))
+
+
+def _fill(text: str) -> str:
+    fills.named(text)
+    return text
+
+
+def _any_case(*words: str) -> str:
+    return "|".join("".join(f"[{c.upper()}{c}]" for c in word) for word in words)
+
+
+def _told(pattern: str) -> WithJsonSchema:
+    """For the description alone. The check itself is the commands', whose message is clearer."""
+    return WithJsonSchema({"type": "string", "pattern": pattern})
+
+
+_KIND = f"(?:{_any_case(*KINDS, ALL)})"
+_Kinds = Annotated[str, _told(f"^[ ,]*{_KIND}(?: *,[ ,]*{_KIND})*[ ,]*$"), AfterValidator(_kinds)]
+_Fill = Annotated[
+    str,
+    _told(f"^ *(?:{_any_case('inpaint', 'mosaic', 'bar')}|#?[0-9A-Fa-f]{{6}}) *$"),
+    AfterValidator(_fill),
+]
+_Absent = SkipJsonSchema[None]
+
+
+class Search(BaseModel):
+    # A misspelt option must not pass for the default, which would leave a secret in view.
+    model_config = ConfigDict(extra="forbid")
+
+    kinds: list[_Kinds] = Field(
+        default_factory=list,
+        description="codes, faces, text, pii or all, with commas or repeated. The default is the"
+        " server's, usually codes.",
+    )
+    match: list[Annotated[str, Field(min_length=1, max_length=1000)]] = Field(
+        default_factory=list, description="Words or a regular expression to look for as well."
+    )
+    threshold: Annotated[float, Field(gt=0, lt=1)] | _Absent = Field(
+        None, description="Lower misses less and raises more false alarms."
+    )
+
+
+class Hiding(Search):
+    fill: _Fill | _Absent = Field(
+        None, description="inpaint, mosaic, bar or a colour as rrggbb. The default is each kind's."
+    )
+    regions: Annotated[str, Field(pattern=r"^\s*\[[\s\S]*\]\s*$")] | _Absent = Field(
+        None, description="Look for nothing, and cover exactly these: a JSON list, as scan gives."
+    )
+    name: Annotated[str, Field(max_length=255)] | _Absent = Field(
+        None, description="The file's name, for Content-Disposition."
+    )
+
+
+class Region(BaseModel):
+    kind: str
+    frame: int
+    polygon: list[tuple[int, int]]
+
+
+class Found(BaseModel):
+    """Polygons are in pixels of the upright picture. None found does not mean none is there."""
+
+    looked_for: list[str]
+    width: int
+    height: int
+    frames: int
+    regions: list[Region]
+
+
+class Health(BaseModel):
+    status: str
+    version: str
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+UPLOAD = {
+    "requestBody": {
+        "required": True,
+        "description": "The picture's bytes. They decide its format, whatever the Content-Type.",
+        "content": dict.fromkeys(MEDIA_TYPES, _FILE),
+    }
+}
+PICTURE: dict[int | str, dict[str, Any]] = {
+    200: {"description": "The safe picture.", "content": dict.fromkeys(MEDIA_TYPES, _FILE)}
+}
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Problem, "description": description}
+    for status, description in {
+        401: "The server has a token, and it was not given.",
+        403: "The Host or the Origin is foreign.",
+        408: "The body took too long to arrive.",
+        409: "The regions or patterns cannot be used, or this server lacks a kind's model.",
+        413: f"The body is over {MOST_BYTES // 2**20} MiB.",
+        415: "The body is not a picture in a known format.",
+        422: f"An option is wrong, or the picture is damaged or over {MOST_PIXELS // 10**6} MP.",
+        429: f"{MOST_WAITING} requests are waiting already. Try again.",
+        503: "There is not enough memory for it.",
+    }.items()
+}

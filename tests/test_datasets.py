@@ -1,0 +1,223 @@
+import hashlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import clips
+import onnxruntime
+import psutil
+import pytest
+from pictures import PAYLOAD, decodes, encoded, photo
+
+COMMAND = [sys.executable, "-m", "unsee", "hide"]
+
+
+def fill(folder, count):
+    for number in range(count):
+        path = folder / f"part {number % 3}" / f"{number // 3}.jpg"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(encoded(photo(number), "JPEG"))
+    return folder
+
+
+def tree(folder):
+    return {
+        p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()
+    }
+
+
+def lines(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def written(done):
+    return sorted(re.findall(r"wrote out/(.*)", done.stderr))
+
+
+def test_resume_skips_only_what_is_unchanged(run, tmp_path):
+    folder, out = fill(tmp_path / "in", 5), tmp_path / "out"
+    run("hide", "in", "-o", "out")
+    first = tree(out)
+    assert "Skipped: 5 files" in run("hide", "in", "-o", "out", "--resume").stderr
+    os.utime(folder / "part 2/0.jpg", (0, 0))
+    changed, before = folder / "part 0/0.jpg", (folder / "part 0/0.jpg").stat()
+    changed.write_bytes(encoded(photo(9), "JPEG")[: before.st_size * 2])
+    os.utime(changed, ns=(before.st_atime_ns, before.st_mtime_ns))
+    (out / "part 0/1.jpg").unlink()
+    shutil.copy(folder / "part 1/0.jpg", out / "part 1/0.jpg")
+    again = run("hide", "in", "-o", "out", "--resume")
+    assert written(again) == ["part 0/0.jpg", "part 0/1.jpg", "part 1/0.jpg"]
+    assert [name for name, data in tree(out).items() if data != first[name]] == ["part 0/0.jpg"]
+    for setting in (["--fill", "mosaic"], ["--fill", "mosaic", "--threshold", "0.4"]):
+        assert len(written(run("hide", "in", "-o", "out", "--resume", *setting))) == 5
+
+
+def test_an_outdated_output_goes_when_its_input_fails(run, tmp_path):
+    folder = fill(tmp_path / "in", 2)
+    run("hide", "in", "-o", "out", "--resume")
+    (folder / "part 0/0.jpg").write_bytes(b"\xff\xd8\xff broken")
+    assert run("hide", "in", "-o", "out", "--resume").returncode == 2
+    assert list(tree(tmp_path / "out")) == ["part 1/0.jpg"]
+
+
+def test_the_manifest_has_every_input_and_serves_for_resuming(run, tmp_path, home):
+    folder, manifest = fill(tmp_path / "in", 1), tmp_path / "in" / "manifest.jsonl"
+    (folder / "broken.png").write_bytes(b"\x89PNG")
+    (folder / 'say "a"\n.txt').write_text("notes")
+    clips.write(folder / "clip.mp4", clips.sliding(2))
+    run("hide", "in", "-o", "out")
+    assert run("hide", "in", "-o", "out", "--manifest", manifest, "--resume").returncode == 2
+    broken, clip, picture, notes = first = lines(manifest)
+    assert [row["status"] for row in first] == ["failed", "done", "done", "not examined"]
+    assert "damaged" in broken["reason"]
+    assert notes["file"] == 'in/say "a"\n.txt'
+    assert [region["time"] for region in clip["regions"]] == [0, 0.04]
+    assert [region["kind"] for region in picture["regions"]] == ["code"]
+    for name, digest in (("file", "input_sha256"), ("output", "output_sha256")):
+        assert (
+            hashlib.sha256((tmp_path / picture[name]).read_bytes()).hexdigest() == picture[digest]
+        )
+    assert PAYLOAD not in manifest.read_text()
+    assert not any(b"clip.mp4" in data for data in tree(home).values())
+    shutil.rmtree(home)
+    assert written(run("hide", "in", "-o", "out", "--manifest", manifest, "--resume")) == []
+    assert lines(manifest) == first
+    assert "not a manifest" in run("hide", "in", "--manifest", "photo.png", "--overwrite").stderr
+    assert "--overwrite" in run("hide", "in", "--manifest", manifest).stderr
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        b"in/part 0/0.jpg\nin/part 1/0.jpg",
+        b'\xef\xbb\xbf"in/part 0/0.jpg"\r\n\r\n ./in/part 1/0.jpg \r\nin/part 0/0.jpg\r\n',
+        "in/part 0/0.jpg\r\nin/part 1/0.jpg\r\n".encode("utf-16"),
+        b"in/part 0\0in/part 0/0.jpg\0in/part 1/0.jpg\0",
+    ],
+)
+def test_a_list_keeps_its_paths_however_it_was_saved(run, tmp_path, listing):
+    fill(tmp_path / "in", 3)
+    assert run("hide", "--files-from", "-", "-o", "out", stdin=listing).returncode == 0
+    made = tree(tmp_path / "out")
+    assert sorted(made) == ["in/part 0/0.jpg", "in/part 1/0.jpg"]
+    assert not any(map(decodes, made.values()))
+    assert all(map(decodes, tree(tmp_path / "in").values()))
+
+
+def test_a_list_cannot_lead_out_of_the_output_folder(run, tmp_path):
+    (here := tmp_path / "here").mkdir()
+    (here / "list.txt").write_text("../photo.png\nmissing.png\n")
+    done = run("hide", "--files-from", "list.txt", "-o", "out", cwd=here)
+    assert "missing.png: FAILED" in done.stderr
+    assert [Path(name).name for name in tree(here / "out")] == ["photo.png"]
+    assert decodes((tmp_path / "photo.png").read_bytes())
+    assert "Found: 1 code" in run("scan", "--files-from", "list.txt", cwd=here).stderr
+
+
+def wait_for(folder, count, command):
+    while len(list(folder.glob("*/*.jpg"))) < count:
+        assert command.poll() is None
+        time.sleep(0.01)
+
+
+def test_a_killed_run_is_resumed_to_the_same_files(run, tmp_path):
+    fill(tmp_path / "in", 90)
+    run("hide", "in", "-o", "whole")
+    # This one dies between writing a file and giving it its name.
+    dying = "import os; os.fsync = lambda _: os._exit(9); from unsee.cli import main; main()"
+    subprocess.run([sys.executable, "-c", dying, "hide", "in", "-o", "out"], cwd=tmp_path)
+    assert list(tmp_path.glob("out/*/.unsee-*"))
+    (tmp_path / "out/part 0/.unsee-another-run.partial").touch()
+    with subprocess.Popen([*COMMAND, "in", "-o", "out", "--resume"], cwd=tmp_path) as command:
+        wait_for(tmp_path / "out", 30, command)
+        command.kill()
+    assert 0 < len(written(run("hide", "in", "-o", "out", "--resume"))) < 90
+    (tmp_path / "out/part 0/.unsee-another-run.partial").unlink()
+    assert tree(tmp_path / "out") == tree(tmp_path / "whole")
+
+
+@pytest.mark.skipif(
+    "CUDAExecutionProvider" in onnxruntime.get_available_providers(), reason="has CUDA"
+)
+@pytest.mark.parametrize(
+    "words", ["hide photo.png", "scan photo.png", "live a.mp4 --to b.mp4", "serve"]
+)
+def test_an_absent_device_is_an_error(run, words):
+    done = run(*words.split(), "--device", "cuda")
+    assert (done.returncode, "no provider for cuda" in done.stderr) == (2, True)
+
+
+@pytest.mark.skipif(
+    "CUDAExecutionProvider" not in onnxruntime.get_available_providers(), reason="needs CUDA"
+)
+def test_cuda_finds_the_code(run):
+    assert run("scan", "photo.png", "--device", "cuda").returncode == 1
+
+
+_CLUSTER = """
+import sys
+from unsee.media.datasets.cluster import confined
+with confined():
+    from ray.cluster_utils import Cluster
+    cluster = Cluster()
+    for cpus in (0, 1, 1):
+        cluster.add_node(num_cpus=cpus, include_dashboard=False, node_ip_address="127.0.0.1")
+print(cluster.address, flush=True)
+sys.stdin.read()
+cluster.shutdown()
+"""
+
+
+def test_ray_on_three_nodes_outlives_a_worker(run, tmp_path):
+    fill(tmp_path / "in", 150)
+    (tmp_path / "in" / "broken.png").write_bytes(b"\x89PNG")
+    run("hide", "in", "-o", "whole", "--fill", "mosaic")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", _CLUSTER], **pipes) as cluster:
+        words = ["in", "-o", "out", "--fill", "mosaic", "--manifest", "m.jsonl", "--engine", "ray"]
+        words += ["--ray-address", cluster.stdout.readline().strip()]
+        with subprocess.Popen([*COMMAND, *words], cwd=tmp_path) as command:
+            wait_for(tmp_path / "out", 12, command)
+            own = psutil.Process(cluster.pid).children(recursive=True)
+            next(one for one in own if "MapWorker" in " ".join(one.cmdline())).kill()
+    assert command.returncode == 2
+    assert tree(tmp_path / "out") == tree(tmp_path / "whole")
+    assert [row["status"] for row in lines(tmp_path / "m.jsonl")] == ["failed"] + ["done"] * 150
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+def test_an_embedded_ray_and_its_workers_stay_on_loopback(tmp_path, monkeypatch):
+    """It runs without a network, so a probe would be seen and go nowhere."""
+    if subprocess.run(["unshare", "-rn", "true"]).returncode:
+        pytest.skip("needs network namespaces")
+    fill(tmp_path / "in", 3)
+    (tmp_path / "out" / "part 0").mkdir(parents=True)
+    (tmp_path / "out" / "part 0" / "0.jpg").write_bytes(b"mine")
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    loopback_up = (
+        "import fcntl, os, socket, struct, sys;"
+        "fcntl.ioctl(socket.socket(), 0x8914, struct.pack('16sH14x', b'lo', 0x41));"
+        "os.execvp(sys.argv[1], sys.argv[1:])"
+    )
+    trace = "strace -f --seccomp-bpf -qq -s0 -e trace=connect,bind,sendto -o calls".split()
+    words = [*trace, *COMMAND, "in", "-o", "out", "--engine", "ray"]
+    subprocess.run(["unshare", "-rn", sys.executable, "-c", loopback_up, *words], cwd=tmp_path)
+    made = tree(tmp_path / "out")
+    assert (len(made), made["part 0/0.jpg"]) == (3, b"mine")
+    addresses = re.findall(r'(?:inet_addr\(|AF_INET6, )"(.*?)"', (tmp_path / "calls").read_text())
+    assert {"127.0.0.1"} <= set(addresses) <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+
+
+def test_onnx_runtime_is_told_to_keep_quiet_before_it_loads(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    watch = (
+        "import os, sys; sys.addaudithook(lambda event, about: event == 'import'"
+        " and about[0] == 'onnxruntime' and print(os.environ.get('ORT_DISABLE_TELEMETRY')));"
+        "import unsee"
+    )
+    assert subprocess.check_output([sys.executable, "-c", watch]).split() == [b"1"]
