@@ -122,6 +122,16 @@ def test_delay_covers_a_code_before_it_is_recognised(tmp_path):
     assert shades[0] < 170 < shades[1]  # the blurred ink, and then the label's paper
 
 
+def test_a_recording_of_unknown_length_is_paced_and_gets_square_pixels(tmp_path):
+    def widen(file, track):
+        track.codec_context.sample_aspect_ratio = Fraction(3, 2)
+
+    path = clips.write(tmp_path / "in.mkv", clips.sliding(25), prepare=widen, live="1")
+    sent, _ = relayed(path)
+    assert len(sent) > 3
+    assert sent[0][2].shape == (320, 720, 3)
+
+
 def test_a_turned_clip_goes_out_upright(tmp_path):
     picture = clips.scene(None, size=(481, 321))[0]
     turn = lambda file, track: track.set_display_rotation(90)  # noqa: E731

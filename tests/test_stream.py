@@ -83,6 +83,13 @@ def test_items_are_covered_as_a_terminal_scrolls():
         assert writing.share(cover, others[window]) < 0.15
 
 
+def test_faint_writing_that_appears_is_read():
+    faint, item, _ = writing.written("⟦anna@example.com⟧", ink="#e4e4e4", canvas=(320, 160))
+    results = list(unsee.load(kinds="pii").stream([Image.new("RGB", faint.size, "white"), faint]))
+    assert not results[0].regions
+    assert writing.share(covered(results[1].regions, (160, 320), 1), item) == 1
+
+
 def test_frames_keep_their_type_and_may_change_size_or_share_a_buffer():
     picture = clips.scene((100, 80))[0]
     given = [picture, Image.fromarray(picture), encoded(picture, "JPEG"), picture[:250, :301]]

@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -189,6 +190,22 @@ def test_a_damaged_clip_is_named_with_the_time(tmp_path, name, codec, options, h
     assert [path.name for path in tmp_path.iterdir()] == [name]
 
 
+@pytest.mark.parametrize("harm", ["no data after it", "zeroed", "zeros to the end"])
+def test_a_lost_fragment_is_damage(tmp_path, harm):
+    source = clips.write(
+        tmp_path / "in.mp4", clips.sliding(), movflags="frag_every_frame+empty_moov"
+    )
+    data = source.read_bytes()
+    at = [found.start() - 4 for found in re.finditer(b"moof", data)][6]
+    harmed = {
+        "no data after it": data[: at + int.from_bytes(data[at : at + 4])],
+        "zeroed": data[:at] + bytes(64) + data[at + 64 :],
+        "zeros to the end": data[:at].ljust(len(data), b"\0"),
+    }
+    source.write_bytes(harmed[harm])
+    assert "damaged or cut short at 0:00.3" in hide(source)
+
+
 def test_a_folder_goes_on_past_a_clip_without_an_index(tmp_path, run):
     (folder := tmp_path / "trip").mkdir()
     data = clips.write(folder / "good.MOV", clips.sliding(3)).read_bytes()
@@ -201,11 +218,13 @@ def test_a_folder_goes_on_past_a_clip_without_an_index(tmp_path, run):
 
 def test_an_output_that_cannot_hold_it_is_refused(tmp_path):
     source = clips.write(tmp_path / "in.mp4", clips.sliding(2), sounds=["aac"])
-    assert "aac sound cannot be copied into WEBM" in hide(source, "out.webm")
+    assert "sound cannot be copied into WEBM" in hide(source, "out.webm")
+    opus = clips.write(tmp_path / "in.mkv", clips.sliding(2), sounds=["libopus"])
+    assert "sound cannot be copied into MOV" in hide(opus, "out.mov")
     assert "it is a clip, and cannot be written as .gif" in hide(source, "out.gif")
     (tmp_path / "a.png").write_bytes(encoded(photo()))
     assert "it is a picture, and cannot be written as .mp4" in hide(tmp_path / "a.png", "a.mp4")
-    assert len(list(tmp_path.iterdir())) == 2
+    assert len(list(tmp_path.iterdir())) == 3
 
 
 def test_an_interrupted_clip_leaves_nothing(tmp_path):

@@ -28,7 +28,8 @@ _COMMANDS = {
 _INTERRUPTED = 130
 
 
-def _run(words: list[str]) -> int:
+def parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
+    """The program's, and each command's."""
     # Abbreviated flags would break when a later release adds one that starts alike.
     parser = ArgumentParser(prog="unsee", description=unsee.__doc__, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"unsee {unsee.__version__}")
@@ -36,12 +37,17 @@ def _run(words: list[str]) -> int:
     for name, module in _COMMANDS.items():
         about = module.__doc__
         module.declare(commands.add_parser(name, help=about, description=about, allow_abbrev=False))
+    return parser, commands.choices
+
+
+def _run(words: list[str]) -> int:
+    parser, commands = parsers()
     if not words or words[0] not in _COMMANDS:
         parser.parse_args(words)
         parser.print_help(sys.stderr)
         return 2
     # Options may stand between inputs, but that way of parsing mishandles "--".
-    command = commands.choices[words[0]]
+    command = commands[words[0]]
     parse = command.parse_args if "--" in words else command.parse_intermixed_args
     status: int = _COMMANDS[words[0]].run(**vars(parse(words[1:])))
     return status

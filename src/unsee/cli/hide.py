@@ -72,7 +72,7 @@ def _close(totals: Totals, regions: Path | None, clipboard: bool) -> None:
         totals.sound("copied unchanged. --mute drops it"),
         totals.left_out("Not examined, and not copied"),
         [_CLIPBOARD[totals.failed > 0]] if clipboard else [],
-        f"{caution} Look at each picture before you share it.",
+        f"{caution} Look at each {'clip' if totals.clips else 'picture'} before you share it.",
     )
 
 

@@ -67,6 +67,7 @@ def run(
     if Path(to).exists() and any(path.samefile(to) for path in inputs):
         raise UnseeError(f"the output {to} is an input, and an input is never overwritten")
     sink = sinks.named(to, overwrite=overwrite)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python cannot interrupt the wait for a source
     feed = sources.opened(source)
     report.warn([AVERAGING] * bool(redactor.channels))
     passing = relay.Relay(feed, redactor, delay, lambda why: report.warn([f"blank frames: {why}"]))
@@ -87,7 +88,8 @@ def run(
     hidden = report.tally(Counter(region.kind for region in tally.found.most), redactor)
     report.close(
         *[report.looked_for(redactor)] * bool(redactor.labels),
-        *[f"Hid: up to {hidden}, in {tally.found.frames_with_any} frames."] * bool(hidden),
+        *[f"Hid: up to {hidden}, in {report.counted(tally.found.frames_with_any, 'frame')}."]
+        * bool(hidden),
         *(f"Redrawn by: {filter.name}." for filter in redactor.whole),
         f"Frames: {tally.arrived} came, {tally.sent} went out, {tally.blank.total()} blank.",
         *[f"FAILED: {sources.shown(source)}: {tally.failure}"] * bool(tally.failure),

@@ -62,12 +62,10 @@ class Changes:
 
     @property
     def due(self) -> Array:
-        """For each cell, whether to search it. A fade or a change of focus runs up no debt."""
+        """For each cell, whether to search it. What is faint or comes slowly runs up no debt."""
         debt, seen = cv2.split(self._cells)[:2]
-        if self._for_writing:
-            return np.asarray(debt > _DUE_OF_WRITING)
         has_grown = self._contrast > _GROWTH * cv2.dilate(seen, _SQUARE) + _NOISE_OF_CONTRAST
-        return np.asarray(has_grown | (debt > _DUE))
+        return np.asarray(has_grown | (debt > (_DUE_OF_WRITING if self._for_writing else _DUE)))
 
     def pay(self, box: Array) -> None:
         left, top = -(-box[:2] // CELL)
@@ -131,11 +129,14 @@ class Changes:
             scroll, moved = self._scrolled(last, now)
             rest = np.minimum(news, self._unexplained(seen, moved, spread))
             scroll, news = (scroll, rest) if rest.sum() < 0.8 * news.sum() else (0 * scroll, news)
+            if scroll.any():  # the contrast that was searched has moved too
+                old = cv2.morphologyEx(Pyramid(moved).level(1), cv2.MORPH_GRADIENT, _SQUARE)
+                self._cells[..., 1] = np.maximum(self._cells[..., 1], _by_cell(old, CELL // 2))
         if min(seen.shape) >= 64 and max(seen.shape) <= 4 * min(seen.shape):
             flow, moved = self._flowed(last, now, level)
             if not self._for_writing or (news > limit).mean() > 0.2:  # flow can bend letters
                 news = np.minimum(news, self._unexplained(seen, moved, spread))
-            self._move(flow)
+                self._move(flow)
         self._cells[..., 0] = self._cells[..., 0] * _KEPT + news
         is_cut = bool((news > limit).mean() > max(0.3, 0.6 * changed))
         return Motion(False, is_cut, scroll, flow)

@@ -1,5 +1,6 @@
 """The regions of each frame: those found in it, and those carried into it from either side."""
 
+import math
 from collections import deque
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -66,14 +67,14 @@ class Tracker:
         """The next frame is searched whole."""
         self._changes = Changes(for_writing=looks_for_writing(self._redactor))
         self._tracks: list[Track] = []
-        self._unsearched = 0
+        self._unsearched = 0.0
 
     def _due(self, motion: Motion, lost: list[Track]) -> tuple[Array, list[Array]]:
         """The cells to search, and the outlines in which there is nothing to look for."""
         due = self._changes.due.view(np.uint8)
-        self._unsearched += not motion.is_still or bool(self._unsearched)
         most = _REFRESH_OF_WRITING if looks_for_writing(self._redactor) else _REFRESH
-        strip = self._unsearched - most
+        self._unsearched += 0.2 if motion.is_still and self._unsearched < most else 1
+        strip = math.floor(self._unsearched - most)
         if motion.is_cut or (strip >= 0 and self._redactor.labels != ("codes",)):
             return np.ones_like(due), []
         if strip >= 0:  # a part in each frame, so that no live frame is held up

@@ -20,7 +20,8 @@ _STRETCH = 1.12  # the network drops one of two equal characters that stand clos
 _CHUNK, _OVERLAP = 1600, 192
 _ENDS = 0.2  # heights of room before and after a line
 _SURE = 0.91
-_SIGNS, _SIGN_CHANCE = "@=:", 0.02  # when small, they read as 0, 9, a, a dash or a dot
+_SIGNS = {"@": 0.001, "=": 0.02, ":": 0.02}
+"""Small, they read as 0, 9, a, a dash, a dot or nothing. From these chances they are tried too."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,9 +81,8 @@ def _classes(strip: Array) -> Array:
     for start in range(0, max(strip.shape[1] - _OVERLAP, 1), _CHUNK - _OVERLAP):
         chances = models.run(models.READER, strip[:, start : start + _CHUNK])
         best, first, seam = chances.argmax(axis=1), start // _STRIDE, 0
-        sign = signs[chances[:, signs].argmax(axis=1)] * (
-            chances[:, signs].max(axis=1) > _SIGN_CHANCE
-        )
+        odds = chances[:, signs] / list(_SIGNS.values())
+        sign = signs[odds.argmax(axis=1)] * (odds.max(axis=1) > 1)
         if start:  # join where both see no character, near the middle of the overlap
             shared = steps.shape[1] - first
             is_busy = (steps[0, first:] > 0) | (best[:shared] > 0)
@@ -116,8 +116,10 @@ def _read(rgb: Array, box: Box) -> Line:
     best, chances, signs = _classes(strip)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     runs = np.array([starts, best[starts], *np.maximum.reduceat([chances, signs], starts, axis=1)])
-    starts, best, chances, signs = runs[:, runs[1] > 0]
-    characters = [_plain(models.alphabet()[int(index)]) for index in best]
+    is_at = np.pad(runs[3] == models.alphabet().index("@"), 1)
+    is_swallowed = is_at[1:-1] & ~is_at[:-2] & ~is_at[2:]
+    starts, best, chances, signs = runs[:, (runs[1] > 0) | is_swallowed]
+    characters = [_plain(models.alphabet()[int(index)]) or THIN for index in best]
     centres, gaps = (starts + 0.3) * _STRIDE, _gaps(strip)
     for index in range(1, len(characters) - 1):
         if characters[index] == " ":

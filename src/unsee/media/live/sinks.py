@@ -1,5 +1,6 @@
 """Where safe frames go: a pipe, a file, a virtual camera or a window."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
@@ -132,4 +133,6 @@ def named(name: str, *, overwrite: bool) -> Sink:
         )
     files.check_free(path, overwrite=overwrite)
     path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(path.parent, os.W_OK):
+        raise UnseeError(f"{path} cannot be written: its folder does not allow that")
     return partial(_clip, path, container) if container else partial(_y4m, path)

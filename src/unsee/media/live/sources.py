@@ -121,16 +121,17 @@ def _source(name: str, stack: ExitStack) -> Source:
         for setting, value in ((cv2.CAP_PROP_FRAME_WIDTH, 1280), (cv2.CAP_PROP_FRAME_HEIGHT, 720)):
             camera.set(setting, value)
         rate, lead = Fraction(round(camera.get(cv2.CAP_PROP_FPS))), _BURST
-        decoded = _captured(camera)
+        decoded, aspect = _captured(camera), 1.0
     else:
         container = stack.enter_context(_container(name, stack))
         track = reader.picture_track(container)
-        rate, lead = track.guessed_rate or Fraction(0), 0 if container.duration else _BURST
-        decoded = _decoded(container, track)
+        is_recorded = container.duration or (not is_address(name) and Path(name).is_file())
+        rate, lead = track.guessed_rate or Fraction(0), 0 if is_recorded else _BURST
+        decoded, aspect = _decoded(container, track), float(track.sample_aspect_ratio or 1)
     if not (first := next((pair for pair in decoded if pair[1]), None)) or not first[1]:
         raise UnseeError("it has no frame that decodes")
     own = Layout.of(first[1])
-    layout = own.for_live()
+    layout = own.for_live(aspect)
 
     def frames() -> Iterator[tuple[float, Planes | None]]:
         with closing:  # on the thread that reads, and so never in the middle of a read

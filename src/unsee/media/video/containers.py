@@ -44,16 +44,21 @@ def clock(seconds: float) -> str:
 
 
 def _break_in_boxes(file: BinaryIO, length: int) -> int | None:
-    place = 0
+    place, awaits_fragment = 0, False
     while place + 8 <= length:
         file.seek(place)
         head = file.read(16)
-        size = int.from_bytes(head[:4])
+        size, name = int.from_bytes(head[:4]), head[4:8]
         size = int.from_bytes(head[8:]) if size == 1 else size
-        if size < 8:  # the box runs to the end, or these are bytes after the last
+        if not re.fullmatch(rb"[ -~]{4}", name):  # without fragments, these are bytes after the end
+            return place if awaits_fragment else None
+        if size < 8:  # the box runs to the end
             break
-        place += size
-        if place > length and head[4:8] in (b"mdat", b"moov", b"moof"):
+        place, awaits_fragment = (
+            place + size,
+            name == b"moof" or (awaits_fragment and name != b"mfra"),
+        )
+        if place > length and name in (b"mdat", b"moov", b"moof"):
             return length
     return None
 

@@ -74,9 +74,10 @@ class Layout:
             None if matrix is None else tuple(np.frombuffer(bytes(matrix), np.int32).tolist()),
         )
 
-    def for_live(self) -> "Layout":
-        """What every sink takes: upright, of even size, 4:2:0 in 8 bits."""
-        width, height = (max(side // 2 * 2, 2) for side in self.size)
+    def for_live(self, aspect: float) -> "Layout":
+        """What every sink takes: upright, of even size, with square pixels, 4:2:0 in 8 bits."""
+        square = replace(self, width=round(self.width * min(max(aspect, 0.25), 4)))
+        width, height = (max(side // 2 * 2, 2) for side in square.size)
         return replace(self, width=width, height=height, chroma="420", bits=8, display=None)
 
     @cached_property

@@ -1,5 +1,6 @@
 """A clip's frames and sound, read to the end or refused with the time at which it fails."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -46,12 +47,16 @@ def _time_of(byte: int, container: InputContainer, track: av.VideoStream) -> flo
 
 
 def opened(file: BinaryIO, kind: str) -> InputContainer:
+    length = file.seek(0, os.SEEK_END)
     broken = containers.first_break(file, kind)
     try:
         demuxer = "matroska" if containers.is_matroska(kind) else "mov"
         container = av.open(file, "r", demuxer, metadata_errors="replace")
     except av.FFmpegError:
         raise _damaged(0, "its header or its index cannot be read") from None
+    entries = (entry for stream in container.streams for entry in stream.index_entries)
+    if broken is None and any(entry.pos + entry.size > length for entry in entries):
+        broken = length
     if broken is not None:
         with container:
             seconds = _time_of(broken, container, picture_track(container))
@@ -113,8 +118,11 @@ class Reader:
         for stream in self._container.streams:
             if stream.disposition & Disposition.attached_pic:
                 left["cover picture"] += 1
+            elif stream.type == "audio" and stream.codec_context is None:
+                left["unknown sound track"] += 1
             elif stream.index not in kept:
                 left[nouns.get(stream.type, f"{stream.type} track")] += 1
+        tags = chain(self._container.metadata, *(one.metadata for one in self._container.streams))
         left["chapter"] = len(self._container.chapters())
-        left["location tag"] = int(any("location" in k.lower() for k in self._container.metadata))
+        left["location tag"] = int(any("location" in tag.lower() for tag in tags))
         return +left

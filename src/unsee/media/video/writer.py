@@ -52,14 +52,17 @@ class Writer:
         if encoder.name == "libx265" and not containers.is_matroska(self._container):
             codec.codec_tag = "hvc1"  # Apple's players open no other
 
+    def _unfit(self) -> UnseeError:
+        container = self._container.upper()
+        return UnseeError(
+            f"its sound cannot be copied into {container}; write an .mkv, or give --mute"
+        )
+
     def add_sound(self, source: av.AudioStream) -> None:
         try:
             track = self._file.add_stream_from_template(source, opaque=True)
         except ValueError:
-            raise UnseeError(
-                f"its {source.codec_context.codec.canonical_name} sound cannot be copied into"
-                f" {self._container.upper()}; write an .mkv, or give --mute"
-            ) from None
+            raise self._unfit() from None
         track.time_base, track.disposition = (
             source.time_base,
             source.disposition & Disposition.default,
@@ -75,7 +78,12 @@ class Writer:
             unit = math.lcm(*(base.denominator for base in bases if base))
             exact = unit if unit < 2**31 else self._time_base.denominator
             self._file.container_options["movie_timescale"] = str(exact)
-        self._file.start_encoding()
+        try:
+            self._file.start_encoding()
+        except av.FFmpegError as error:
+            if isinstance(error, OSError) or not self._sounds:
+                raise
+            raise self._unfit() from None
 
     def _mux(self, packets: Sequence[Packet]) -> None:
         for packet in packets:
