@@ -103,7 +103,7 @@ def cover(work: Path, seeds: range) -> None:
 
 def terminal(work: Path, seeds: range) -> None:
     score = Score()
-    for path, labels in map(footage.terminal, seeds[:2]):
+    for path, labels in map(footage.terminal, seeds[2:5]):  # 0 and 1 were used in building
         options = "--kinds", "pii", "--fill", "#ff00ff"
         score.add(commands.hide(path, work / path.name, *options), labels)
     print(f"terminals: {score}")

@@ -1,4 +1,4 @@
-"""The manual's shell examples and links. Its Python examples run beside their own modules' tests."""
+"""The manual's shell examples and links. Its Python examples run with their modules' tests."""
 
 import os
 import re

@@ -45,13 +45,16 @@ def _likeness(patch: Array, found: Array, inside: Array) -> float:
 
 
 class Template:
-    def __init__(self, frame: Pyramid, outline: Array) -> None:
-        """What lies in the outline. The corners of its box would hold on to the background."""
+    def __init__(self, frame: Pyramid, outline: Array, least_side: int) -> None:
+        """What lies in the outline. The corners of its box would hold on to the background.
+
+        A large one is shrunk, but not below `least_side` pixels.
+        """
         self.outline, size = outline, frame.level(0).shape[::-1]
         corners = np.clip([outline.min(axis=0), outline.max(axis=0)], 0, size)
         sides = np.maximum(corners[1] - corners[0], 1)
         by_area = math.ceil(math.log2(sides.prod() / _MOST_PIXELS) / 2)
-        self._level = max(min(by_area, int(math.log2(sides.min() / 8))), 0)
+        self._level = max(min(by_area, int(math.log2(sides.min() / least_side))), 0)
         self._start, (right, bottom) = (corners / 2**self._level).round().astype(int)
         left, top = self._start
         self._patch = frame.level(self._level)[top:bottom, left:right].copy()

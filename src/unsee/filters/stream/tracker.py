@@ -49,7 +49,7 @@ def _life(label: str, hits: int) -> int:
 
 def _wants_a_look(track: Track) -> bool:
     if track.is_writing:  # reading is slow, and a change in its letters runs up a debt anyway
-        return track.has_come_in and track.age % 8 == 0
+        return (track.has_come_in or not track.is_sure) and track.age % 8 == 0
     if track.blind or track.has_come_in or (track.hits < _ESTABLISHED and track.age < 3):
         return True
     return not track.is_sure and track.age % 3 == 0
@@ -157,7 +157,8 @@ class Tracker:
             track
             for track in self._tracks
             if track.age <= _life(track.label, track.hits)
-            or (track.is_sure and (track.is_writing or track.hits >= _ESTABLISHED))
+            or (track.is_sure and track.hits >= _ESTABLISHED)
+            or (track.is_writing and (track.is_sure or track.age <= _MOST_LIFE))
         ]
         now.covers += [(track.label, track.cover) for track in self._tracks]
 

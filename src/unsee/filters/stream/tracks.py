@@ -26,9 +26,13 @@ class Track:
         self.hits = 0
         self.confirm(frame)
 
+    def _template(self, frame: Pyramid) -> Template:
+        """Shrunk letters look different after a scroll by an odd number of pixels."""
+        return Template(frame, self._exact, 32 if self.is_writing else 8)
+
     def confirm(self, frame: Pyramid) -> None:
         """A finder has seen it here."""
-        self._anchor = self._recent = Template(frame, self._exact)
+        self._anchor = self._recent = self._template(frame)
         self.hits, self.age, self.blind, self.doubts, self._drift = self.hits + 1, 0, 0, 0, 0
         # A thing that the frame's edge cuts goes on beyond it, and may come in.
         edge = np.subtract(self._size, 2.5)
@@ -69,7 +73,7 @@ class Track:
             match = template.sought(frame, self._exact + shift, reach)
             if match and (best is None or match.score > best.score + 0.02):
                 best = match
-            if best and best.score > (0.95 if self.is_writing else _SAME):
+            if best and best.score > (0.9 if self.is_writing else _SAME):
                 break
         return best
 
@@ -118,6 +122,7 @@ class Track:
         is_going = is_at_edge and np.abs(shifts[0]).max() > 0.5
         is_moving = self.velocity is not None and not self.is_writing
         has_reason = is_faint or (not motion.is_cut and (is_at_edge or is_moving))
+        self.cover = polygons.hull(self.outline, expected)  # where to search, if it is lost
         if not has_reason or self.blind > _MOST_BLIND * (3 if is_going else 1):
             return False
         self.outline = self._exact = expected
@@ -130,7 +135,7 @@ class Track:
         self._exact, self.blind = outline, 0
         if np.abs(outline[0] - self.outline[0]).max() > 1:  # less, and the fill would shiver
             self.outline = self.outline + np.rint(outline[0] - self.outline[0])
-        self._recent = Template(frame, outline)
+        self._recent = self._template(frame)
 
     def _covers(self, others: list[Array], looseness: float) -> bool:
         """Set the cover, and say whether any of it is in view."""
