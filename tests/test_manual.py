@@ -44,6 +44,7 @@ def test_the_shell_examples_run(page, tmp_path, request):
             _, command, *words = shlex.split(line[line.index("unsee ") :], comments=True)
             assert cli.parsers()[1][command].parse_intermixed_args(words)
             continue
+        line = line.partition("  #")[0].partition(" # ")[0]
         if "faces" in line:
             request.getfixturevalue("models")
         for name in [
