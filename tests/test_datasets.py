@@ -57,12 +57,44 @@ def test_resume_skips_only_what_is_unchanged(run, tmp_path):
         assert len(written(run("hide", "in", "-o", "out", "--resume", *setting))) == 5
 
 
-def test_an_outdated_output_goes_when_its_input_fails(run, tmp_path):
-    folder = fill(tmp_path / "in", 2)
+def test_resume_loses_nothing_of_the_users(run, tmp_path, home):
+    folder, out = fill(tmp_path / "in", 5), tmp_path / "out"
     run("hide", "in", "-o", "out", "--resume")
+    first = tree(out)
     (folder / "part 0/0.jpg").write_bytes(b"\xff\xd8\xff broken")
-    assert run("hide", "in", "-o", "out", "--resume").returncode == 2
-    assert list(tree(tmp_path / "out")) == ["part 1/0.jpg"]
+    (out / "part 1/0.jpg").write_bytes(touched_up := encoded(photo(77)[:99], "JPEG"))
+    (out / "part 2/0.jpg").write_bytes(first["part 2/0.jpg"][:999])
+    told = run("hide", "in", "-o", "out", "--resume").stderr
+    assert re.search("part 0/0.jpg: FAILED, .* OLDER output", told)
+    assert "part 1/0.jpg is not as unsee wrote it; give --overwrite" in told
+    assert tree(out) == first | {"part 1/0.jpg": touched_up}
+    shutil.rmtree(home)  # with no records, an output is accepted if it comes out the same
+    assert len(written(run("hide", "in", "-o", "out", "--resume"))) == 3
+    assert tree(out) == first | {"part 1/0.jpg": touched_up}
+
+
+def test_saved_regions_count_by_name_and_are_no_manifest(run, tmp_path):
+    shutil.copy(tmp_path / "photo.png", tmp_path / "twin.png")
+    box = {"polygon": [[140, 50], [276, 50], [276, 186], [140, 186]]}
+    pictures = [{"file": "photo.png", "regions": []}, {"file": "twin.png", "regions": [box]}]
+    (tmp_path / "r.json").write_text(json.dumps({"version": 1, "pictures": pictures}))
+    for name, payloads in (("photo.png", [PAYLOAD]), ("twin.png", [])):
+        run("hide", name, "--regions", "r.json", "-o", "o.png", "--resume")
+        assert decodes((tmp_path / "o.png").read_bytes()) == payloads
+    assert "not a manifest" in run("hide", "photo.png", "--manifest", "r.json", "--resume").stderr
+
+
+def test_a_manifests_records_outlive_a_run_that_dies(run, tmp_path, home):
+    fill(tmp_path / "in", 3)
+    words = "hide in -o out --manifest m.jsonl --resume".split()
+    run(*words)
+    dying = "from unsee.media import batch; import os; batch.attempt = lambda *a: os._exit(9);"
+ "import unsee.__main__"
+    subprocess.run([sys.executable, "-c", dying, *words], cwd=tmp_path)
+    assert lines(tmp_path / "m.jsonl") == []
+    shutil.rmtree(home)
+    assert "Skipped: 3 files" in run(*words).stderr
+    assert not list(tmp_path.glob(".m.*"))
 
 
 def test_the_manifest_has_every_input_and_serves_for_resuming(run, tmp_path, home):
@@ -117,6 +149,13 @@ def test_a_list_cannot_lead_out_of_the_output_folder(run, tmp_path):
     assert [Path(name).name for name in tree(here / "out")] == ["photo.png"]
     assert decodes((tmp_path / "photo.png").read_bytes())
     assert "Found: 1 code" in run("scan", "--files-from", "list.txt", cwd=here).stderr
+
+
+def test_a_list_from_find_does_each_file_once_and_no_other_file_is_a_list(run, tmp_path):
+    done = run("hide", "--files-from", "-", stdin=b".\0./photo.png\0")
+    assert "Hid: 1 code, in 1 of 1 picture." in done.stderr
+    assert "not a list of names" in run("hide", "--files-from", "photo.png").stderr
+    assert "names no file" in run("scan", "--files-from", "-").stderr
 
 
 def wait_for(folder, count, command):

@@ -122,10 +122,13 @@ def test_a_picture_that_is_dropped_or_pasted_can_be_copied(page, way):
 def test_every_frame_can_be_looked_at(page):
     frames = [Image.fromarray(photo()[::-1, :140]).resize((400, 300)), Image.fromarray(photo())]
     choose(page, encoded(frames[0], "TIFF", save_all=True, append_images=frames[1:]))
-    expect(page.locator("#status")).to_contain_text("1 region covered in 2 frames")
+    expect(page.locator("#status")).to_contain_text("1 region covered in 1 of 2 frames")
     expect(page.locator("polygon")).to_have_count(0)
+    page.locator("#add").click()
+    page.locator("#repeat").click()
+    expect(page.locator("#status")).to_contain_text("3 regions covered in 2 of 2 frames")
     page.locator("#frame").press("ArrowUp")
-    expect(page.locator("polygon")).to_have_count(1)
+    expect(page.locator("polygon")).to_have_count(2)
 
 
 def test_a_bad_file_is_named_and_offers_nothing(page):

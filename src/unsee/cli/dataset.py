@@ -24,7 +24,7 @@ def declare(parser: ArgumentParser) -> None:
     group.add_argument(
         "--resume",
         action="store_true",
-        help="skip a file if it, its output and the settings are unchanged; replace other outputs",
+        help="skip each file that an earlier run did with the same content and settings",
     )
     group.add_argument(
         "--manifest", type=Path, metavar="FILE", help="write a JSON line for each input"
@@ -57,7 +57,7 @@ class Course:
         if self.engine == RAY:
             extras.check("ray", "--engine ray")
         if self.manifest:
-            manifest.check(self.manifest, may_replace=self.overwrite)
+            manifest.check(self.manifest, may_replace=self.overwrite or self.resume)
 
     def outcomes(
         self, todo: JobList, work: batch.Work, recipe: Recipe
@@ -65,7 +65,7 @@ class Course:
         if len(todo) < 2 and not (self.resume or self.manifest or self.engine == RAY):
             yield from working(work, todo, len(todo))
             return
-        settings = recipe.fingerprint()
+        settings = recipe.settings()
         engine: run.Engine = partial(working, Hashed(work, settings), total=len(todo))
         if self.engine == RAY:
             from unsee.media.datasets import cluster
@@ -79,6 +79,7 @@ class Course:
                 settings=settings,
                 address=self.address,
                 overwrite=self.overwrite,
+                resume=self.resume,
             )
         yield from run.recorded(engine, todo, settings, self.manifest, resume=self.resume)
         if self.resume or self.engine == RAY:

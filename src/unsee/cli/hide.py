@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -63,6 +64,7 @@ def _close(totals: Totals, regions: Path | None, clipboard: bool) -> None:
         caution = totals.caution()
     else:
         found, caution = [], "unsee audit measures what a filter leaks."
+    found = found[: 1 if totals.skipped and not totals.examined else 2]
     skipped = f"Skipped: {report.counted(totals.skipped, 'file')} that an earlier run did."
     report.close(
         found,
@@ -127,7 +129,7 @@ def run(
     ray_address: str | None,
 ) -> int:
     listed = options.listed(inputs, files_from, clipboard)
-    course = dataset.Course(resume, manifest, engine, ray_address, overwrite or resume)
+    course = dataset.Course(resume, manifest, engine, ray_address, overwrite)
     course.check(has_pipe=clipboard or jobs.PIPE in (*inputs, output))
     if engine == dataset.LOCAL:
         networks.use(device)
@@ -146,7 +148,9 @@ def run(
     also_read = [path for path in (*filters, *match_files, regions, key) if path]
     also_read += [Path(files_from)] if files_from else []
     found = [jobs.CLIPBOARD] if clipboard else jobs.for_hide(inputs, listed, output)
-    work = Hiding(redactor, saved, course.overwrite, quality, mute, manifest is not None)
+    if resume and redactor.channels and seed is None:  # no two runs give the same bytes
+        course = replace(course, overwrite=True)
+    work = Hiding(redactor, saved, course.overwrite, quality, mute, manifest is not None, resume)
     search = redactor.kinds, fill, threshold, tuple(filters), tuple(patterns or ())
     recipe = Recipe(
         *search,
@@ -160,9 +164,11 @@ def run(
         keeps_regions=work.keeps_regions,
     )
     describe = partial(_describe, redactor=redactor, is_given=saved is not None)
+    if manifest and output and manifest.resolve().is_relative_to(Path(output).resolve()):
+        report.warn(["the manifest is among the outputs. Do not share it with them."])
     totals = Totals(redactor)
     with (
-        closing(JobList(found, also_read, manifest)) as todo,
+        closing(JobList(found, also_read, manifest, once_each=listed is not None)) as todo,
         closing(course.outcomes(todo, work, recipe)) as outcomes,
     ):
         for outcome in report.follow(outcomes, len(todo), describe, sys.stderr):

@@ -46,6 +46,8 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def _token(path: Path | None) -> str | None:
+    if path and not path.exists():
+        raise UnseeError(f"the token file {path} is missing")
     token = (
         path.read_text("utf-8-sig", "replace") if path else os.environ.get("UNSEE_TOKEN") or None
     )

@@ -1,6 +1,8 @@
 """The names that --files-from gives."""
 
-import json
+import codecs
+import os
+import re
 import sys
 from collections.abc import Iterator
 from io import TextIOWrapper
@@ -9,17 +11,27 @@ from unsee.errors import UnseeError
 from unsee.media.jobs import PIPE
 
 
+def _meant(name: str, source: str) -> str:
+    """As it stands if there is such a file, and else without what "Copy as path" or typing adds."""
+    if os.path.lexists(name):
+        return name
+    if re.search("[\x01-\x08\x0e-\x1f\udc80-\udcff]", name):
+        raise UnseeError(f"{source} is not a list of names in UTF-8")
+    return os.path.expanduser(re.sub(r"""^(["'])(.*)\1$""", r"\2", name.strip()))  # noqa: PTH111
+
+
 def names(source: str) -> Iterator[str]:
-    """One a line, perhaps in the quotes that "Copy as path" adds; or ended by zeros, as by find."""
+    """One a line, or each ended by a zero."""
+    is_pipe, is_empty = source == PIPE, True
     try:
-        with open(
-            sys.stdin.fileno() if source == PIPE else source, "rb", closefd=source != PIPE
-        ) as file:
-            for line in TextIOWrapper(file, json.detect_encoding(file.peek(4)), "surrogateescape"):
-                name = line.strip()
-                name = name[1:-1] if len(name) > 1 and name[0] == name[-1] == '"' else name
-                yield from filter(None, name.split("\0"))
+        with open(sys.stdin.fileno() if is_pipe else source, "rb", closefd=not is_pipe) as file:
+            encoding = "utf-16" if file.peek(2).startswith(codecs.BOM_UTF16_LE) else "utf-8-sig"
+            for line in TextIOWrapper(file, encoding, "surrogateescape"):
+                for name in filter(str.strip, line.rstrip("\n").split("\0")):
+                    yield _meant(name, source)
+                    is_empty = False
     except (OSError, UnicodeError) as error:
-        raise UnseeError(
-            f"cannot read the list {source}: {getattr(error, 'strerror', error)}"
-        ) from None
+        cause = getattr(error, "strerror", error)
+        raise UnseeError(f"cannot read the list {source}: {cause}") from None
+    if is_empty:
+        raise UnseeError(f"the list {source} names no file")

@@ -51,14 +51,23 @@ def sweep(targets: Iterable[Path]) -> None:
 
 
 @contextmanager
-def whole(path: Path, *, overwrite: bool) -> Iterator[Path]:
-    """A file to write. It reaches the disk under a hidden name, and only then gets its own."""
+def whole(path: Path, *, overwrite: bool, or_same: bool = False) -> Iterator[Path]:
+    """A file to write. It reaches the disk under a hidden name, and only then gets its own.
+
+    With `or_same`, a file that is there already is no obstacle if it has the same bytes.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{_mark(path)}{os.urandom(4).hex()}.partial")
     try:
         with partial.open("xb") as file:
             yield partial
             os.fsync(file.fileno())
+        if or_same and not overwrite and path.is_file():
+            if sha256(partial) == sha256(path):
+                return
+            raise UnseeError(
+                f"the output {path} is not as unsee wrote it; give --overwrite to replace it"
+            )
         check_free(path, overwrite=overwrite)
         if not overwrite:
             try:

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from unsee.errors import UnseeError
+from unsee.media.datasets.manifest import earlier
 from unsee.media.jobs import Job
 
 
@@ -29,8 +31,14 @@ class JobList:
     """Repeats are left out. A job that would write over an input or another's output fails."""
 
     def __init__(
-        self, jobs: Iterable[Job], also_read: Iterable[Path] = (), manifest: Path | None = None
+        self,
+        jobs: Iterable[Job],
+        also_read: Iterable[Path] = (),
+        manifest: Path | None = None,
+        *,
+        once_each: bool = False,
     ) -> None:
+        """With `once_each`, a file that is reached in two ways gets one output, not two."""
         self._database = database = sqlite3.connect("")  # a temporary file, once it outgrows 2 MB
         database.executescript(
             "CREATE TABLE jobs (key BLOB UNIQUE, name BLOB, target BLOB, job BLOB);"
@@ -39,12 +47,19 @@ class JobList:
         )
         self._manifest, self._count = manifest and _place(manifest), 0
         self._note_read(map(_identity, also_read))
-        own = manifest and _identity(manifest)
+        own = [_identity(path) for path in (manifest, earlier(manifest))] if manifest else []
+        if manifest and self._is_read(manifest):
+            raise UnseeError(f"the manifest {manifest} is an input, which is never overwritten")
         for job in jobs:
-            if (identity := _identity(job.source or 0)) is None or identity != own:
+            if (identity := _identity(job.source or 0)) is None or identity not in own:
                 self._note_read([identity])
                 name, target = os.fsencode(job.name), job.target and _place(job.target)
-                row = name + b"\0" + (target or b""), name, target, pickle.dumps(job)
+                row = (
+                    name + b"\0" + (b"" if once_each else target or b""),
+                    name,
+                    target,
+                    pickle.dumps(job),
+                )
                 self._count += database.execute(
                     "INSERT OR IGNORE INTO jobs VALUES (?, ?, ?, ?)", row
                 ).rowcount

@@ -28,6 +28,7 @@ class Job:
     """That is its source and its target."""
     earlier: dict[str, Any] | None = field(default=None, compare=False)
     """The record of the run that last wrote its target."""
+    may_replace: bool = False
 
     @property
     def name(self) -> str:

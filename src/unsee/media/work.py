@@ -4,7 +4,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
@@ -95,11 +95,16 @@ class Hiding:
     quality: str
     mute: bool
     keeps_regions: bool = False
+    resumes: bool = False
+
+    def _whole(self, job: Job, target: Path) -> AbstractContextManager[Path]:
+        overwrite = self.overwrite or job.may_replace
+        return files.whole(target, overwrite=overwrite, or_same=self.resumes)
 
     def __call__(self, job: Job, watch: Watch) -> Outcome:
         with _opened(job) as (file, container):
             if job.target is not None:
-                files.check_free(job.target, overwrite=self.overwrite)
+                files.check_free(job.target, overwrite=self.overwrite or self.resumes)
             return (
                 self._clip(job, watch, file, container) if container else self._picture(job, file)
             )
@@ -119,7 +124,8 @@ class Hiding:
                 sys.stdout.buffer.write(data)
                 sys.stdout.buffer.flush()
             else:
-                files.write(job.target, data, overwrite=self.overwrite)
+                with self._whole(job, job.target) as path:
+                    path.write_bytes(data)
         return Outcome(job, regions, size, frames=len(picture.frames))
 
     def _clip(self, job: Job, watch: Watch, file: BinaryIO, container: str) -> Outcome:
@@ -128,9 +134,7 @@ class Hiding:
         if job.is_clipboard:
             raise UnseeError("it holds a clip; save that as a file")
         _check_name(job, lambda path: path.suffix and not containers.by_name(path), "clip")
-        target = (
-            files.whole(job.target, overwrite=self.overwrite) if job.target else _for_the_pipe()
-        )
+        target = self._whole(job, job.target) if job.target else _for_the_pipe()
         with _writing(job), target as path:
             summary = clips.hide(
                 clips.Clip(file, container, self.keeps_regions, watch.reached),

@@ -1,6 +1,7 @@
 """The routes. Those under /v1 and /healthz are promised; /page serves the review page alone."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -28,11 +29,14 @@ _FILES = {
 def _wrong_option(request: Request, error: Exception) -> Response:
     """FastAPI's own answer repeats the value, which may be a secret word."""
     assert isinstance(error, RequestValidationError)
-    causes = (
-        f"{one['loc'][min(len(one['loc']) - 1, 1)]}: {one['msg'].removeprefix('Value error, ')}"
-        for one in error.errors()
-    )
-    return JSONResponse({"detail": "; ".join(causes)}, 422)
+    causes = {}
+    for one in reversed(error.errors()):  # the first for each option is the telling one
+        name, cause = one["loc"][:2][-1], one["msg"].removeprefix("Value error, ")
+        cause = (
+            "it must be a JSON list" if name == "regions" else cause.replace("'#rrggbb'", "rrggbb")
+        )
+        causes[name] = f"{name}: {cause}"
+    return JSONResponse({"detail": "; ".join(causes.values())}, 422)
 
 
 async def _once_each(request: Request) -> None:
@@ -52,8 +56,15 @@ def _add_page(app: FastAPI, desk: Desk, redactor: Redactor) -> None:
 
     @app.get("/page/settings", include_in_schema=False)
     async def settings() -> dict[str, object]:
-        has_more = len(redactor.labels) > len(redactor.kinds)
-        return {"kinds": redactor.kinds, "hasMore": has_more, "mostBytes": MOST_BYTES}
+        more = redactor.labels[len(redactor.kinds) :]
+        return {"kinds": redactor.kinds, "more": more, "mostBytes": MOST_BYTES}
+
+    @app.post("/page/scan", include_in_schema=False)
+    async def scan_without_kinds(request: Request) -> schema.Found:
+        rest = replace(redactor, kinds=())
+        return await desk.handle(
+            request, partial(answers.scan, rest, [], schema.Search(threshold=None))
+        )
 
     @app.post("/page/view", include_in_schema=False)
     async def view(request: Request, frame: Annotated[int, Query(ge=0)] = 0) -> Response:
@@ -82,6 +93,7 @@ def made(redactor: Redactor, patterns: list[str], access: Access) -> FastAPI:
         """Where the secrets are. It never says what they are."""
         return await desk.handle(request, partial(answers.scan, redactor, patterns, asked))
 
+    @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz", responses={403: schema.PROBLEMS[403]})
     async def health() -> schema.Health:
         """Answers even when the server is busy, and needs no token."""

@@ -19,7 +19,7 @@ from unsee.filters import networks
 from unsee.media import batch, files
 from unsee.media.batch import Outcome
 from unsee.media.datasets.recipe import Recipe
-from unsee.media.datasets.records import Hashed
+from unsee.media.datasets.records import Hashed, Settings
 from unsee.media.jobs import Job
 
 _MOST_IN_A_TASK = 100
@@ -59,13 +59,13 @@ def _start(address: str | None) -> None:
 
 
 class _Worker:
-    def __init__(self, recipe: Recipe, settings: str, folder: Path) -> None:
+    def __init__(self, recipe: Recipe, settings: Settings, folder: Path, overwrite: bool) -> None:
         cv2.setNumThreads(0)
         self._problem = ""
         try:
             os.chdir(folder)
-            self._work = Hashed(recipe.work(), settings)
-            if recipe.fingerprint() != settings:
+            self._work = Hashed(recipe.work(overwrite=overwrite), settings)
+            if recipe.settings() != settings:
                 raise UnseeError("its unsee or its copy of a filter differs from this machine's")
         except (UnseeError, OSError) as error:
             self._problem = f"a Ray worker cannot start: {error}"
@@ -96,7 +96,9 @@ def _free(job: Job) -> Job:
     return job
 
 
-def _run(jobs: Iterator[Job], total: int, recipe: Recipe, settings: str) -> Iterator[Outcome]:
+def _run(
+    jobs: Iterator[Job], total: int, recipe: Recipe, settings: Settings, overwrite: bool
+) -> Iterator[Outcome]:
     import ray
     import ray.data
 
@@ -114,7 +116,7 @@ def _run(jobs: Iterator[Job], total: int, recipe: Recipe, settings: str) -> Iter
         _Worker,
         batch_size=1,
         compute=ray.data.ActorPoolStrategy(min_size=1, initial_size=workers, max_size=workers),
-        fn_constructor_args=(recipe, settings, Path.cwd()),
+        fn_constructor_args=(recipe, settings, Path.cwd(), overwrite),
         **needs,  # type: ignore[arg-type]
     )
     del tasks
@@ -127,16 +129,18 @@ def outcomes(
     *,
     total: int,
     recipe: Recipe,
-    settings: str,
+    settings: Settings,
     address: str | None,
     overwrite: bool,
+    resume: bool,
 ) -> Iterator[Outcome]:
     """In the jobs' order. A worker that dies is replaced, and its task is done again."""
     if not total:
         return
     try:
         _start(address)
-        yield from _run(iter(jobs) if overwrite else map(_free, jobs), total, recipe, settings)
+        checked = iter(jobs) if overwrite or resume else map(_free, jobs)
+        yield from _run(checked, total, recipe, settings, overwrite or not resume)
     except UnseeError:
         raise
     except Exception as error:  # Ray's errors share no class

@@ -8,6 +8,7 @@ import unsee
 from unsee.filters import networks
 from unsee.filters.redactor import Redactor
 from unsee.media import files
+from unsee.media.datasets.records import Settings
 from unsee.media.saved_regions import SavedRegions
 from unsee.media.work import Hiding
 
@@ -28,20 +29,19 @@ class Recipe:
     device: str
     keeps_regions: bool = field(kw_only=True)
 
-    def fingerprint(self) -> str:
+    def settings(self) -> Settings:
         """Files count by their content, and a filter also by its name, which names its regions."""
         same = replace(self, filters=(), regions=None, keeps_regions=False)
         contents = [(path.stem, files.sha256(path)) for path in self.filters]
         contents += [("", files.sha256(self.regions))] if self.regions else []
-        return hashlib.sha256(
-            ascii((unsee.__version__, astuple(same), contents)).encode()
-        ).hexdigest()
+        told = ascii((unsee.__version__, astuple(same), contents))
+        return Settings(hashlib.sha256(told.encode()).hexdigest(), self.regions is not None)
 
-    def work(self) -> Hiding:
-        """For a worker. It overwrites, since it may be repeating a task of one that died."""
+    def work(self, *, overwrite: bool) -> Hiding:
+        """For a worker, which may be repeating the task of one that died."""
         networks.use(self.device)
         kinds, patterns = self.kinds or None, self.patterns or None
         redactor = Redactor.of(kinds, self.fill, self.threshold, self.filters, patterns)
         redactor = replace(redactor.with_noise(self.secret_value, self.seed), key=self.key)
         saved = SavedRegions(self.regions) if self.regions else None
-        return Hiding(redactor, saved, True, self.quality, self.mute, self.keeps_regions)
+        return Hiding(redactor, saved, overwrite, self.quality, self.mute, self.keeps_regions, True)

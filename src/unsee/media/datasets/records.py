@@ -1,16 +1,32 @@
 """What became of one input: a line of the manifest, and the proof that it is done."""
 
-from contextlib import suppress
+import hashlib
+import os
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
-from unsee.media import batch, files, saved_regions
+from unsee.errors import UnseeError
+from unsee.media import batch, files, formats, saved_regions
 from unsee.media.batch import Outcome, Watch
 from unsee.media.jobs import Job
+from unsee.media.video import containers
 
 VERSION = 1
 DONE = "done"
 Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Settings:
+    fingerprint: str
+    go_by_name: bool
+    """Saved regions do."""
+
+    def of(self, job: Job) -> str:
+        if not self.go_by_name:
+            return self.fingerprint
+        return hashlib.sha256(os.fsencode(self.fingerprint + job.name)).hexdigest()
 
 
 def of(outcome: Outcome, settings: str) -> Record:
@@ -36,28 +52,42 @@ def of(outcome: Outcome, settings: str) -> Record:
     return record | shape | {"regions": list(saved_regions.rows(entry))}
 
 
+def _is_damaged(path: Path) -> bool:
+    with path.open("rb") as file:
+        if container := containers.identify(file.read(formats.HEAD)):
+            return containers.first_break(file, container) is not None
+    try:
+        formats.read(files.read(path))
+    except UnseeError:
+        return True
+    return False
+
+
 @dataclass(frozen=True)
 class Hashed:
     """Work that notes the hashes of its input and output, and skips what a record proves done."""
 
     work: batch.Work
-    settings: str
+    settings: Settings
+
+    def _attempt(self, job: Job, watch: Watch, source: Path, target: Path) -> Outcome:
+        given = files.sha256(source)
+        if job.earlier and target.is_file():
+            there, earlier = files.sha256(target), job.earlier
+            is_current = (earlier["settings"], earlier["input_sha256"]) == (
+                self.settings.of(job),
+                given,
+            )
+            if there == earlier["output_sha256"] and is_current:
+                return Outcome(job, hashes=(given, there), is_skipped=True)
+            # Anything else may be a person's own work, such as an output that they touched up.
+            job = replace(
+                job, may_replace=there in (earlier["output_sha256"], given) or _is_damaged(target)
+            )
+        outcome = batch.attempt(self.work, job, watch)
+        return replace(outcome, hashes=(given, files.sha256(target) if outcome.is_done else None))
 
     def __call__(self, job: Job, watch: Watch) -> Outcome:
-        if not (job.source and job.target and job.source.is_file()):
-            return self.work(job, watch)
-        given, earlier, is_ours = files.sha256(job.source), job.earlier or {}, False
-        with suppress(OSError):
-            is_ours = (
-                bool(earlier)
-                and job.target.is_file()
-                and files.sha256(job.target) == earlier["output_sha256"]
-            )
-        if is_ours and (earlier["settings"], earlier["input_sha256"]) == (self.settings, given):
-            return Outcome(job, hashes=(given, earlier["output_sha256"]), is_skipped=True)
-        outcome = batch.attempt(self.work, job, watch)
-        if outcome.is_done:
-            return replace(outcome, hashes=(given, files.sha256(job.target)))
-        if is_ours:  # from other content or settings, and it must not pass for this run's
-            job.target.unlink()
-        return replace(outcome, hashes=(given, None))
+        if job.source and job.target and job.source.is_file():
+            return self._attempt(job, watch, job.source, job.target)
+        return self.work(job, watch)

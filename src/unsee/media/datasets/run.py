@@ -14,7 +14,12 @@ Engine = Callable[[Iterable[Job]], Iterable[Outcome]]
 
 
 def recorded(
-    engine: Engine, jobs: Iterable[Job], settings: str, listing: Path | None, *, resume: bool
+    engine: Engine,
+    jobs: Iterable[Job],
+    settings: records.Settings,
+    listing: Path | None,
+    *,
+    resume: bool,
 ) -> Iterator[Outcome]:
     """`listing` is the manifest's path. The jobs are gone through more than once."""
     with ExitStack() as stack:
@@ -27,12 +32,16 @@ def recorded(
             return replace(job, earlier=earlier)
 
         if listing:
-            for record in manifest.finished(listing) if resume and listing.exists() else ():
+            lines, earlier = stack.enter_context(manifest.rewritten(listing))
+            for record in earlier if resume else ():
                 done.put(Path(record["output"]), record)
-            listing.parent.mkdir(parents=True, exist_ok=True)
-            lines = stack.enter_context(listing.open("w", 1, "ascii", newline="\n"))
         for outcome in engine(map(informed, jobs)):
-            record = records.of(outcome, settings)
+            job = outcome.job
+            if outcome.failed and job.earlier and job.target and job.target.is_file():
+                outcome = replace(
+                    outcome, reason=f"{outcome.reason}. An OLDER output is still there"
+                )
+            record = records.of(outcome, settings.of(outcome.job))
             if listing:
                 print(json.dumps(record), file=lines)
             elif not outcome.is_skipped:

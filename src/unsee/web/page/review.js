@@ -44,7 +44,7 @@ async function showOriginal(picture, signal) {
   signal.throwIfAborted();
   picture.frames = Number(reply.headers.get("X-Unsee-Frames"));
   $("before").dataset.frame = picture.frame;
-  $("paging").hidden = picture.frames === 1;
+  $("paging").hidden = $("repeat").hidden = picture.frames === 1;
   Object.assign($("frame"), { max: picture.frames, value: picture.frame + 1 });
   $("work").hidden = false;
   outline(picture);
@@ -59,8 +59,8 @@ async function find(picture, signal) {
   const kinds = [...$("kinds").querySelectorAll(":checked")].map((box) => box.value).join();
   if (kinds === picture.kinds) return;
   let found = [];
-  if (kinds || settings.hasMore) {
-    const reply = await post("/v1/scan", kinds ? { kinds } : {}, picture.file, signal);
+  if (kinds || settings.more.length) {
+    const reply = await post(kinds ? "/v1/scan" : "/page/scan", { kinds }, picture.file, signal);
     found = (await reply.json()).regions;
   }
   signal.throwIfAborted();
@@ -105,7 +105,8 @@ async function refresh(pause = 0) {
     await find(picture, signal);
     setResult(await cover(picture, signal));
     const count = picture.regions.length;
-    const frames = picture.frames > 1 ? ` in ${picture.frames} frames` : "";
+    const touched = new Set(picture.regions.map((region) => region.frame)).size;
+    const frames = picture.frames > 1 ? ` in ${touched} of ${picture.frames} frames` : "";
     if (count) say(`${count} region${count > 1 ? "s" : ""} covered${frames}, and the metadata removed.`);
     else say("Nothing is covered. That does not mean that nothing is there. The metadata is removed.");
   } catch (error) {
@@ -138,6 +139,16 @@ for (const box of $("kinds").elements) box.checked = settings.kinds.includes(box
 for (const id of ["kinds", "fill", "colour", "token"]) $(id).onchange = () => refresh();
 $("frame").onchange = () => {
   current.frame = Math.min(Math.max(Math.round($("frame").value), 1), current.frames) - 1;
+  refresh();
+};
+$("more").textContent = settings.more.map((name) => `+ ${name}`).join(" ");
+$("repeat").onclick = () => {
+  const drawn = current.regions.filter(({ kind, frame }) => kind === "region" && frame === current.frame);
+  const known = new Set(current.regions.map((region) => JSON.stringify(region)));
+  for (let frame = 0; frame < current.frames; frame++) {
+    const copies = drawn.map((region) => ({ ...structuredClone(region), frame }));
+    current.regions.push(...copies.filter((copy) => !known.has(JSON.stringify(copy))));
+  }
   refresh();
 };
 $("choose").onclick = () => $("files").click();
