@@ -89,7 +89,7 @@ def test_a_manifests_records_outlive_a_run_that_dies(run, tmp_path, home):
     words = "hide in -o out --manifest m.jsonl --resume".split()
     run(*words)
     dying = "from unsee.media import batch; import os; batch.attempt = lambda *a: os._exit(9);"
- "import unsee.__main__"
+    dying += "import unsee.__main__"
     subprocess.run([sys.executable, "-c", dying, *words], cwd=tmp_path)
     assert lines(tmp_path / "m.jsonl") == []
     shutil.rmtree(home)
