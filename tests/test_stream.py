@@ -1,6 +1,8 @@
 import clips
+import cv2
 import numpy as np
 import pytest
+import skimage.data
 import writing
 from pictures import MAGENTA, covered, decodes, encoded
 from PIL import Image
@@ -81,6 +83,17 @@ def test_items_are_covered_as_a_terminal_scrolls():
         cover = covered(result.regions, page[window].shape, result.regions[0].frame)
         assert writing.share(cover, items[window]) == 1
         assert writing.share(cover, others[window]) < 0.15
+
+
+def test_a_face_is_followed_off_the_edge(models):
+    portrait = cv2.resize(skimage.data.astronaut(), None, fx=1.5, fy=1.5)
+    face = np.zeros(portrait.shape[:2], bool)
+    face[130:240, 290:385] = True
+    windows = [np.s_[:700, left : left + 400] for left in range(150, 365, 12)]
+    scenes = [(portrait[window], face[window]) for window in windows]
+    hider = unsee.load(kinds="faces", fill="#ff00ff")
+    assert left(scenes) == list(range(len(scenes)))
+    assert left(scenes, hider) == []
 
 
 def test_faint_writing_that_appears_is_read():

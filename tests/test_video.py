@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import clips
@@ -12,6 +13,7 @@ import numpy as np
 import pytest
 from pictures import MAGENTA, PAYLOAD, decodes, encoded, photo
 
+import unsee
 from unsee.filters.redactor import Redactor
 from unsee.filters.regions import Region
 from unsee.media import batch, jobs
@@ -145,6 +147,20 @@ def test_nothing_else_rides_along(tmp_path, run):
         assert mark not in (tmp_path / "in.unsee.mkv").read_bytes()
     assert "1 sound track" in run("hide", source, "--mute", "-o", "mute.mp4").stderr
     assert clips.sound(tmp_path / "mute.mp4") == {}
+
+
+def test_filter_files_work_on_clips(tmp_path, run):
+    stored, frames = Path(__file__).with_name("stored") / "1", clips.sliding(6)
+    source = clips.write(tmp_path / "in.mp4", frames)
+    words = "--filter", stored / "region.unsee", "--manifest", "m.jsonl", "-o", "a.mp4"
+    assert "hid 1 decoy in 6 of 6 frames" in run("hide", source, *words).stderr
+    decoys = json.loads((tmp_path / "m.jsonl").read_text())["regions"]
+    assert len({str(decoy["polygon"]) for decoy in decoys}) == 1
+    told = run("hide", source, "--filter", stored / "channel.unsee", "-o", "b.mp4").stderr
+    assert "can be averaged" in told
+    assert all(picture.std(axis=(0, 1)).max() < 3 for picture in clips.pictures(tmp_path / "b.mp4"))
+    with pytest.warns(UserWarning, match="can be averaged"):
+        assert len(list(unsee.load(stored / "channel.unsee").stream(frames))) == 6
 
 
 def test_scan_gives_times_and_its_regions_can_be_used(tmp_path, run):

@@ -23,7 +23,7 @@ class Track:
         self._size = (frame.level(0).shape[1], frame.level(0).shape[0])
         self.outline = self._exact = outline
         self.velocity: Array | None = None
-        self.hits = 0
+        self.hits, self._has_met_cut = 0, False
         self.confirm(frame)
 
     def _template(self, frame: Pyramid) -> Template:
@@ -111,7 +111,8 @@ class Track:
         match, is_sure = self._matched(frame, shifts)
         self.age, self._drift = self.age + 1, 0 if is_sure else self._drift + 1
         is_at_edge = in_view < 0.98
-        if match and match.score >= (_SAME if motion.is_cut else _ALIKE):
+        self._has_met_cut = motion.is_cut or (self._has_met_cut and self.blind > 0)
+        if match and match.score >= (_SAME if self._has_met_cut else _ALIKE):
             is_slipping = is_at_edge and not is_sure and self.velocity is not None
             self._moved(match.outline, frame)
             return self._covers(
