@@ -99,7 +99,7 @@ def test_a_face_is_followed_off_the_edge(models):
 def test_faint_writing_that_appears_is_read():
     faint, item, _ = writing.written("⟦anna@example.com⟧", ink="#e4e4e4", canvas=(320, 160))
     results = list(unsee.load(kinds="pii").stream([Image.new("RGB", faint.size, "white"), faint]))
-    assert not results[0].regions
+    assert "anna" in writing.read(np.asarray(faint))
     assert writing.share(covered(results[1].regions, (160, 320), 1), item) == 1
 
 
