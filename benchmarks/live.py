@@ -22,10 +22,12 @@ def _stamp(number: int) -> list[int]:
     return digits + [247 - digit for digit in digits]
 
 
-def _number(samples: Array) -> int:
+def _number(samples: Array, last: int) -> int:
+    """A frame that is covered whole counts as the next, which can only overstate its delay."""
     stamps = [samples[place : place + 8].tolist() for place in _PLACES]
     numbers = [sum(d - 120 << 9 - 3 * n for n, d in enumerate(stamp[:4])) for stamp in stamps]
-    return next(n for n, stamp in zip(numbers, stamps, strict=True) if _stamp(n) == stamp)
+    read = (n for n, stamp in zip(numbers, stamps, strict=True) if _stamp(n) == stamp)
+    return next(read, last + 1)
 
 
 def _feed(pipe: IO[bytes], frames: list[Array], sent: list[float]) -> None:
@@ -51,9 +53,9 @@ def measure(frames: list[Array], labels: list[list[Array]], delay: float, fill: 
         command.stdout.readline()
         while command.stdout.readinto(buffer := spare.pop()):
             got.append((time.monotonic(), buffer[6:]))
-    score, delays = video.Score(), []
+    score, delays, number = video.Score(), [], 0
     for arrival, samples in got:
-        if (number := _number(samples)) >= _LEAD_IN:
+        if (number := _number(samples, number)) >= _LEAD_IN:
             delays.append((arrival - sent[number]) * footage.RATE)
             frame = av.VideoFrame.from_ndarray(samples.reshape(-1, _WIDTH), "yuv420p")
             rgb = frame.to_ndarray(format="rgb24", src_colorspace="itu709")

@@ -1,5 +1,6 @@
 """The real server, on a free port of loopback."""
 
+import os
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -8,11 +9,11 @@ import httpx
 
 
 @contextmanager
-def served(*options, **settings):
+def served(*options):
     """A client for it. Whatever the server prints after its address fails the test."""
     words = [sys.executable, "-m", "unsee", "serve", "--port", "0", *map(str, options)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen(words, **pipes, **settings) as server:
+    with subprocess.Popen(words, **pipes, env=os.environ | {"HF_HUB_OFFLINE": "1"}) as server:
         try:
             address = "".join(server.stdout.readline() for _ in range(3)).split()[2]
             with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
