@@ -20,6 +20,7 @@ import unsee
 from unsee import UnseeError, audit
 from unsee.filters import filter_file, noise
 from unsee.learn.channel import record, utilities
+from unsee.learn.channel.record import shortfalls
 from unsee.neural.components import Basis, Prober
 
 MSE = 0.004
@@ -90,13 +91,17 @@ def test_a_shortfall_is_recorded_and_told_at_each_use(blind, run, tmp_path, goal
     assert said in run("hide", "photo.png", "--filter", "f.unsee").stderr
 
 
-def test_an_epsilon_that_is_not_reached_gives_status_1(run, tmp_path):
+def test_a_goal_that_is_not_reached_gives_status_1(run, tmp_path):
     data = attributes.write(tmp_path, 280)
-    done = run(
-        "train", *data, "--method", "channel", "--epsilon", 0, "--minutes", 0.01, "-o", "f.unsee"
-    )
-    assert done.returncode == 1 and "ε of 0 was not reached" in done.stderr
-    assert filter_file.read(tmp_path / "f.unsee").training["leak"]["tv_estimate"] > 0
+    goal = "--max-mse", 0.00001, "--minutes", 0.01
+    done = run("train", *data, "--method", "channel", *goal, "-o", "f.unsee")
+    assert done.returncode == 1 and "MSE of 1e-05 was not reached" in done.stderr
+    # So few pictures measure a leak by luck, so this one is given.
+    file = filter_file.read(tmp_path / "f.unsee")
+    file.training["goal"] = {"epsilon": 0.1, "max_mse": None}
+    for measured, count in ((0.05, 0), (0.2, 1)):
+        leak = {"tv_estimate": measured, "is_secret_visible": True}
+        assert sum("ε of 0.1 was not reached" in one for one in shortfalls(file, leak)) == count
 
 
 def test_noise_is_fresh_unless_it_is_seeded(blind):
