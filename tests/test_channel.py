@@ -96,8 +96,11 @@ def test_a_goal_that_is_not_reached_gives_status_1(run, tmp_path):
     goal = "--max-mse", 0.00001, "--minutes", 0.01
     done = run("train", *data, "--method", "channel", *goal, "-o", "f.unsee")
     assert done.returncode == 1 and "MSE of 1e-05 was not reached" in done.stderr
-    # So few pictures measure a leak by luck, so this one is given.
-    file = filter_file.read(tmp_path / "f.unsee")
+    goal = "--epsilon", 0, "--minutes", 0.01
+    done = run("train", *data, "--method", "channel", *goal, "-o", "e.unsee")
+    file = filter_file.read(tmp_path / "e.unsee")
+    assert done.returncode == (file.training["leak"]["tv_estimate"] > 0)
+    # On so few pictures that is luck, so both cases are also given.
     file.training["goal"] = {"epsilon": 0.1, "max_mse": None}
     for measured, count in ((0.05, 0), (0.2, 1)):
         leak = {"tv_estimate": measured, "is_secret_visible": True}
