@@ -245,7 +245,11 @@ def test_an_output_that_cannot_hold_it_is_refused(tmp_path):
 
 def test_an_interrupted_clip_leaves_nothing(tmp_path):
     source = clips.write(tmp_path / "in.mp4", clips.sliding(2) * 200)
-    command = subprocess.Popen([sys.executable, "-m", "unsee", "hide", source])
+    command = subprocess.Popen(
+        [sys.executable, "-m", "unsee", "hide", source],
+        # A run in a shell's background would hand down its deafness to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     while not list(tmp_path.glob(".unsee-*")) and command.poll() is None:
         time.sleep(0.01)
     command.send_signal(signal.SIGINT)
