@@ -3,6 +3,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import brief
 import pytest
 from pictures import encoded, photo
 
@@ -41,13 +42,19 @@ def formats_set(tmp_path_factory):
 
 
 @pytest.fixture
-def run(tmp_path):
+def briefly(monkeypatch):
+    brief.shorten(monkeypatch)
+
+
+@pytest.fixture
+def run(tmp_path, request):
     """Runs the real command in a folder that holds photo.png."""
+    program = [brief.__file__] if "briefly" in request.fixturenames else ["-m", "unsee"]
     (tmp_path / "photo.png").write_bytes(encoded(photo()))
 
     def command(*arguments, stdin=b"", cwd=tmp_path, **options):
         done = subprocess.run(
-            [sys.executable, "-m", "unsee", *map(str, arguments)],
+            [sys.executable, *program, *map(str, arguments)],
             input=stdin,
             capture_output=True,
             cwd=cwd,

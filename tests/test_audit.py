@@ -68,6 +68,7 @@ def test_every_attack_succeeds_without_a_filter(unfiltered):
     assert found["utility"] == {"l1": 0, "mse": 0, "psnr": None, "ssim": 1, "pixels_changed": 0}
 
 
+@pytest.mark.usefixtures("briefly")
 def test_every_attack_fails_on_blank_outputs(folder):
     pictures = audit.PictureSet.from_table(folder / "labels.csv", secret="secret", useful="red")
     report = audit.run(pictures, blank, boxes=folder / "boxes.jsonl", max_accuracy=0.7)
@@ -91,6 +92,7 @@ def test_a_cover_fools_only_the_weak_attacker_and_hides_the_content(folder, pict
     assert found["replay"]["lower"] < 0.5 < found["replay"]["upper"]
 
 
+@pytest.mark.usefixtures("briefly")
 def test_a_leak_in_one_bit_is_found(pictures):
     def tattle(rgb):
         output = np.random.default_rng(rgb.sum()).integers(256, size=rgb.shape, dtype=np.uint8)
@@ -100,6 +102,7 @@ def test_a_leak_in_one_bit_is_found(pictures):
     assert audit.run(pictures, tattle).best_accuracy > 0.99
 
 
+@pytest.mark.usefixtures("briefly")
 def test_two_halves_of_one_class_are_inconclusive_with_a_bound_of_zero(tmp_path):
     def nothing(picture, rng):
         return picture, []
@@ -119,6 +122,7 @@ def test_two_halves_of_one_class_are_inconclusive_with_a_bound_of_zero(tmp_path)
     assert torch.equal(state, torch.random.get_rng_state())
 
 
+@pytest.mark.usefixtures("briefly")
 def test_own_attackers_are_scored_and_one_below_chance_spoils_the_audit(pictures):
     def contrast(pictures, labels):
         assert len(pictures) == len(labels) and pictures[:2][1].shape == (16, 16, 3)
@@ -136,6 +140,7 @@ def test_own_attackers_are_scored_and_one_below_chance_spoils_the_audit(pictures
         audit.run(pictures, blank, attackers={"weak": contrast})
 
 
+@pytest.mark.usefixtures("briefly")
 def test_spare_minutes_buy_larger_attackers(pictures, unfiltered, monkeypatch):
     monkeypatch.setattr(audit.presence, "_LONGEST", 0.3)
     found = accuracies(numbers(audit.run(pictures, audit.baseline("none"), minutes=1.5)))
@@ -159,6 +164,7 @@ def coded(folder, payload):
     return audit.PictureSet.from_table(folder / "labels.csv", secret="secret")
 
 
+@pytest.mark.usefixtures("briefly")
 def test_restoration_reads_blurred_codes_and_the_report_keeps_no_payload(tmp_path):
     pictures = coded(tmp_path, lambda rng: f"PIN{rng.integers(10**9)}")
     report = audit.run(pictures, audit.baseline("blur", sigma=1.6), size=16)
@@ -170,6 +176,7 @@ def test_restoration_reads_blurred_codes_and_the_report_keeps_no_payload(tmp_pat
     assert "PIN" not in report.to_json() + report.to_csv() + html
 
 
+@pytest.mark.usefixtures("briefly")
 def test_a_payload_is_not_restored_from_memory(tmp_path):
     pictures = coded(tmp_path, lambda rng: "always the same")
     assert decodes(Image.open(tmp_path / "private/b0.png"))
@@ -177,6 +184,7 @@ def test_a_payload_is_not_restored_from_memory(tmp_path):
     assert (plain["hits"], plain["count"] > 0, restored) == (0, True, None)
 
 
+@pytest.mark.usefixtures("briefly")
 def test_one_readable_code_in_any_split_fails_the_gate(tmp_path):
     payloads = iter(["PIN1"])
     pictures = coded(tmp_path, lambda rng: next(payloads, ""))
@@ -187,6 +195,7 @@ def test_one_readable_code_in_any_split_fails_the_gate(tmp_path):
     assert numbers(report)["exposed"]["codes_read"] == 1
 
 
+@pytest.mark.usefixtures("briefly")
 def test_attackers_do_not_get_a_size_that_the_filter_hid(tmp_path):
     def larger(picture, rng):
         return labelled.stamp(cv2.resize(picture, (24, 24)), rng)
@@ -198,6 +207,7 @@ def test_attackers_do_not_get_a_size_that_the_filter_hid(tmp_path):
     assert report.best_accuracy == 0.5
 
 
+@pytest.mark.usefixtures("briefly")
 def test_a_command_gets_the_sets_format_in_the_replay_too(tmp_path):
     folder = labelled.write(tmp_path, 20)
     for path in list(folder.glob("*/*.png")):
@@ -211,6 +221,7 @@ def test_a_command_gets_the_sets_format_in_the_replay_too(tmp_path):
     assert found["replay"]["accuracy"] == 1 and found["exposed"]["secrets_untouched"] == 20
 
 
+@pytest.mark.usefixtures("briefly")
 def test_too_few_minutes_cannot_buy_a_pass(pictures):
     report = audit.run(pictures, blank, minutes=0.001, max_accuracy=0.7)
     assert report.passed and numbers(report)["training_done"] > 0.5  # the least steps suffice here
@@ -227,6 +238,7 @@ def test_the_page_is_self_contained_and_shows_originals_only_on_request(unfilter
     assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="(.*?)"', html))
 
 
+@pytest.mark.usefixtures("briefly")
 def test_the_command_writes_json_a_page_and_scores_in_which_names_stay_text(run, folder, tmp_path):
     shutil.copytree(folder, tmp_path / "set")
     text = (folder / "labels.csv").read_text()
@@ -266,6 +278,7 @@ def test_wrong_usage(run, folder, arguments, cause):
     assert done.returncode == 2 and cause in done.stderr
 
 
+@pytest.mark.usefixtures("briefly")
 def test_the_documented_example_runs(folder, tmp_path, monkeypatch, capsys):
     text = (Path(__file__).parents[1] / "docs/auditing.md").read_text(encoding="utf-8")
     monkeypatch.chdir(shutil.copytree(folder, tmp_path / "set"))

@@ -91,6 +91,7 @@ def test_a_shortfall_is_recorded_and_told_at_each_use(blind, run, tmp_path, goal
     assert said in run("hide", "photo.png", "--filter", "f.unsee").stderr
 
 
+@pytest.mark.usefixtures("briefly")
 def test_a_goal_that_is_not_reached_gives_status_1(run, tmp_path):
     data = attributes.write(tmp_path, 280)
     goal = "--max-mse", 0.00001, "--minutes", 0.01

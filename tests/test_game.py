@@ -74,6 +74,7 @@ def test_the_curvature_of_a_squared_error_is_exact(opened):
     assert torch.allclose(found * 3 * 16**2, torch.eye(30), atol=1e-3)
 
 
+@pytest.mark.usefixtures("briefly")
 def test_the_utility_decides_what_is_kept(opened, tmp_path):
     workshop, _, _, budget = opened
     groundwork, errors = workshop._groundwork, {}
@@ -97,12 +98,14 @@ def test_the_utility_decides_what_is_kept(opened, tmp_path):
     assert errors["red"][0] < errors["blue"][0] / 1.5 and errors["blue"][2] < errors["red"][2] / 1.5
 
 
+@pytest.mark.usefixtures("briefly")
 def test_a_smaller_epsilon_costs_more_distortion(opened):
     workshop, _, _, budget = opened
     loose, tight = (workshop.trained(Settings(goal=Goal(epsilon=e)), budget) for e in (0.95, 0.3))
     assert loose.training["mse"] < tight.training["mse"] < workshop._groundwork.variance / 2
 
 
+@pytest.mark.usefixtures("briefly")
 def test_a_second_run_takes_its_stages_from_the_checkpoint(opened, monkeypatch):
     workshop, division, checkpoint, budget = opened
     settings = Settings(goal=Goal(weight=0.02), utility="useful")

@@ -13,6 +13,7 @@ import torch
 from PIL import Image
 from test_channel import guessed
 
+import unsee
 from unsee import UnseeError, audit
 from unsee.audit import averaging, sample, subjects
 from unsee.filters import filter_file
@@ -81,6 +82,7 @@ def test_averaging_finds_what_one_noisy_release_hides(contents):
     assert max(result.accuracy for result in averaging.attacked(drawn, noisy, 256, budget())) > 0.8
 
 
+@pytest.mark.usefixtures("briefly")
 def test_a_sweep_writes_its_curves_and_resumes(data, run, tmp_path):
     (tmp_path / "fade.py").write_text(FADE)
     command = f"{shlex.quote(sys.executable)} fade.py {{in}} {{out}} {{strength}}"
@@ -92,6 +94,9 @@ def test_a_sweep_writes_its_curves_and_resumes(data, run, tmp_path):
     out = tmp_path / "out"
     leak = filter_file.read(out / f"{channel['files']}.unsee").training["leak"]
     assert leak["accuracy"] == channel["accuracy"]
+    filter, (pictures, labels) = unsee.load(out / f"{channel['files']}.unsee"), attributes.many(300)
+    outputs = [filter.apply(picture, seed=0).picture for picture in pictures]
+    assert guessed(outputs, labels) < 0.75 < 0.9 < guessed(pictures, labels)
     table = list(csv.DictReader((out / "table.csv").read_text("utf-8-sig").splitlines()))
     assert [row["method"] for row in table] == ["channel", "command"]
     assert Image.open(out / "curves.png").width > 500 and not (out / "originals.png").exists()

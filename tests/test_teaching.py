@@ -119,6 +119,7 @@ def test_the_person_is_told_how_it_went(taught):
     assert (folder / "mine.unsee").stat().st_size < 3e6
 
 
+@pytest.mark.usefixtures("briefly")
 def test_folders_that_do_not_differ_give_a_plain_warning(run, tmp_path):
     labelled.write(tmp_path, 60, are_twins=False, stamp=lambda picture, rng: (picture, []))
     done = run("train", *labelled.folders(tmp_path), "-o", "f.unsee", "--hide-presence")
@@ -126,6 +127,7 @@ def test_folders_that_do_not_differ_give_a_plain_warning(run, tmp_path):
     assert "It learned nothing" in run("hide", "photo.png", "--filter", "f.unsee").stderr
 
 
+@pytest.mark.usefixtures("briefly")
 def test_a_difference_in_the_background_is_named_and_a_kill_loses_one_stage(tmp_path, monkeypatch):
     monkeypatch.setattr(teaching, "_EXACT_STEPS", 100)
 
@@ -273,6 +275,7 @@ def test_wrong_usage_is_named(run, tmp_path, words, cause):
     assert not list(tmp_path.glob("f.*"))
 
 
+@pytest.mark.usefixtures("briefly")
 def test_a_class_of_one_group_is_refused_and_a_table_without_a_test_split_is_named(tmp_path):
     labelled.write(tmp_path, 20, stamp=lambda picture, rng: (picture[::-1], []))
     head, *lines = (tmp_path / "labels.csv").read_text().splitlines()

@@ -7,6 +7,7 @@ import sys
 import time
 import zipfile
 
+import brief
 import labelled
 import numpy as np
 import onnx
@@ -148,7 +149,7 @@ def test_training_keeps_the_picture_and_loses_the_stamp(folder, tmp_path, device
 def test_a_killed_run_resumes_to_the_very_same_filter(run, folder, tmp_path):
     words = ["train", *labelled.folders(folder), *FLAGS, "-o", "killed.unsee", "--seed", 3]
     saved = tmp_path / "killed.unsee.checkpoint"
-    command = [sys.executable, "-m", "unsee", *map(str, words), "--epochs", "100000"]
+    command = [sys.executable, brief.__file__, *map(str, words), "--epochs", "100000"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
         while not saved.exists() and process.poll() is None:
             time.sleep(0.05)
