@@ -249,6 +249,16 @@ def test_heic_without_its_extra_names_the_command_that_installs_it(tmp_path):
     assert "pip install pillow-heif" in done.stderr
 
 
+def test_hiding_codes_loads_no_other_command_or_kind(tmp_path):
+    (tmp_path / "a.png").write_bytes(encoded(photo()))
+    program = "import atexit, sys, unsee.cli as cli; atexit.register(lambda: print(*sys.modules))"
+    command = [sys.executable, "-c", f"{program}; cli.main()", "hide", "a.png"]
+    loaded = set(subprocess.check_output(command, cwd=tmp_path, text=True).split())
+    assert {"unsee.cli.hide", "unsee.filters.codes.finder"} <= loaded
+    unused = {f"unsee.cli.{name}" for name in ("audit", "demo", "live", "serve", "sweep", "train")}
+    assert not loaded & {*unused, "unsee.filters.faces", "unsee.filters.text.page", "av"}
+
+
 def test_the_demo_hides_its_four_codes_and_can_be_run_again(run, tmp_path):
     assert "Hid: 4 codes" in run("demo", "-o", "demo").stderr
     before, after, both = (

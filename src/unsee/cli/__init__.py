@@ -1,6 +1,7 @@
 """The `unsee` command. Each subcommand's module declares its arguments, and runs.
 
-It is built on argparse because importing Typer takes longer than hiding a small photo does.
+Imports take longer than hiding a small photo does. So it is built on argparse, not on Typer, and
+only the command that is asked for is loaded.
 """
 
 import gc
@@ -9,47 +10,42 @@ import signal
 import sys
 import warnings
 from argparse import ArgumentParser
+from collections.abc import Iterable
+from importlib import import_module
 
 import cv2
 
 import unsee
-from unsee.cli import audit, demo, hide, live, report, scan, serve, sweep, train
+from unsee.cli import report
 
-_COMMANDS = {
-    "hide": hide,
-    "scan": scan,
-    "live": live,
-    "serve": serve,
-    "train": train,
-    "audit": audit,
-    "sweep": sweep,
-    "demo": demo,
-}
+_COMMANDS = ("hide", "scan", "live", "serve", "train", "audit", "sweep", "demo")
 _INTERRUPTED = 130
 
 
-def parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
+def parsers(names: Iterable[str] = _COMMANDS) -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     """The program's, and each command's."""
     # Abbreviated flags would break when a later release adds one that starts alike.
     parser = ArgumentParser(prog="unsee", description=unsee.__doc__, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"unsee {unsee.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, module in _COMMANDS.items():
+    for name in names:
+        module = import_module(f"unsee.cli.{name}")
         about = module.__doc__
         module.declare(commands.add_parser(name, help=about, description=about, allow_abbrev=False))
     return parser, commands.choices
 
 
 def _run(words: list[str]) -> int:
-    parser, commands = parsers()
     if not words or words[0] not in _COMMANDS:
+        parser, _ = parsers()
         parser.parse_args(words)
         parser.print_help(sys.stderr)
         return 2
+    name = words[0]
+    command = parsers([name])[1][name]
     # Options may stand between inputs, but that way of parsing mishandles "--".
-    command = commands[words[0]]
     parse = command.parse_args if "--" in words else command.parse_intermixed_args
-    status: int = _COMMANDS[words[0]].run(**vars(parse(words[1:])))
+    status: int = import_module(f"unsee.cli.{name}").run(**vars(parse(words[1:])))
     return status
 
 

@@ -1,4 +1,4 @@
-"""The kinds of secret that can be looked for."""
+"""The kinds of secret that can be looked for. Faces and text load on first use, to start fast."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,15 +11,13 @@ from unsee.errors import UnseeError
 from unsee.filters import plan
 from unsee.filters.canvas import Canvas
 from unsee.filters.codes import finder as codes
-from unsee.filters.faces import finder as faces
-from unsee.filters.faces import yunet
 from unsee.filters.focus import Focus
 from unsee.filters.text import models
-from unsee.filters.text.page import Page
 from unsee.filters.text.pii import spans
 
 if TYPE_CHECKING:
     from unsee.filters.text.matches import Matcher
+    from unsee.filters.text.page import Page
 
 ALL = "all"
 MATCH = "match"
@@ -42,7 +40,9 @@ class Sight:
         self.canvas, self.whole, self.focus = canvas, whole or canvas.size, focus
 
     @cached_property
-    def pages(self) -> list[Page]:
+    def pages(self) -> "list[Page]":
+        from unsee.filters.text.page import Page
+
         return [Page(view, self.whole) for view in self.canvas.colour_views()]
 
 
@@ -69,6 +69,8 @@ def _codes(sight: Sight, threshold: float | None) -> Found:
 
 
 def _faces(sight: Sight, threshold: float | None) -> Found:
+    from unsee.filters.faces import finder as faces
+
     found = [
         points for page in sight.pages for points in faces.find(page.rgb, threshold, sight.focus)
     ]
@@ -101,6 +103,12 @@ def _pii(sight: Sight, threshold: float | None) -> Found:
     return _read(bar for page in sight.pages for bar in finder.find(page.rows))
 
 
+def _prepare_faces() -> None:
+    from unsee.filters.faces import yunet
+
+    yunet.session()
+
+
 def _prepare_detector() -> None:
     extras.check("text", "finding text")
     models.session(models.DETECTOR)
@@ -113,7 +121,7 @@ def _prepare_reader() -> None:
 
 KINDS = {
     "codes": Kind("code", "QR codes and barcodes", ("code",), "inpaint", _codes),
-    "faces": Kind("face", "faces", ("face",), "mosaic", _faces, yunet.session),
+    "faces": Kind("face", "faces", ("face",), "mosaic", _faces, _prepare_faces),
     "text": Kind("text", "all writing", ("text",), BAR, _text, _prepare_detector),
     "pii": Kind(
         "personal item",
