@@ -16,6 +16,7 @@ from benchmarks import sets
 from benchmarks.documents import scoring
 from benchmarks.documents.sheet import Sheet, font
 from unsee.arrays import Array
+from unsee.media.video.encoders import REPEATABLE_X264
 
 RATE, FRAMES = 30, 90
 EVENTS = ("drift", "entry", "defocus", "whip", "flash", "jump", "approach")
@@ -155,7 +156,8 @@ def _saved(name: str, make: Callable[[], Labelled]) -> tuple[Path, list[list[Arr
         path.parent.mkdir(parents=True, exist_ok=True)
         rows = []
         with av.open(path, "w") as file:
-            track = file.add_stream("libx264", RATE, {"crf": "19", "preset": "veryfast"})
+            options = {"crf": "19", "preset": "veryfast"} | REPEATABLE_X264
+            track = file.add_stream("libx264", RATE, options)
             track.codec_context.colorspace = 1
             for picture, outlines in make():
                 if not rows:

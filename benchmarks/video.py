@@ -153,7 +153,7 @@ def faces(work: Path, seeds: range) -> None:
     same = {
         "codec": "libx264",
         "quality": None,
-        "output_params": ["-preset", "faster", "-crf", "20"],
+        "output_params": ["-preset", "faster", "-crf", "20", "-x264-params", "cpu-independent=1"],
     }
     deface = [commands.peer("deface"), path, "-o", work / "d.mp4", "--ffmpeg-config", dumps(same)]
     ours = commands.words("hide", path, "-o", work / "o.mp4", "--overwrite", "--kinds", "faces")

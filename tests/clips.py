@@ -28,17 +28,23 @@ def sliding(count=12, size=SIZE):
     return [scene((40 + 5 * number, 60 + number), size=size)[0] for number in range(count)]
 
 
+def focusing():
+    """Scenes in which a moving code comes out of a deep blur."""
+    return [scene((100 + 2 * number, 80), blur=max(14 - number, 0)) for number in range(16)]
+
+
 def write(
     path, frames, codec="libx264", format="yuv420p", times=None, sounds=(), prepare=None, **options
 ):
     """`times` are in thousandths. Sounds, given by their encoders, come before the video."""
     with av.open(path, "w", container_options=options) as file:
         audio = [file.add_stream(name, 48000, layout="mono") for name in sounds]
-        quick = {
+        settings = {
+            "libx264": {"x264-params": "cpu-independent=1:threads=1"},  # or it varies between runs
             "libx265": {"x265-params": "log-level=none", "preset": "ultrafast"},
             "libvpx-vp9": {"deadline": "realtime", "crf": "20"},
         }
-        track = file.add_stream(codec, 25, quick.get(codec, {}))
+        track = file.add_stream(codec, 25, settings.get(codec, {}))
         track.height, track.width = frames[0].shape[:2]
         track.pix_fmt = format
         track.time_base = track.codec_context.time_base = Fraction(1, 1000)

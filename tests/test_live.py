@@ -15,7 +15,7 @@ import clips
 import cv2
 import numpy as np
 import pytest
-from pictures import PAYLOAD, decodes
+from pictures import MAGENTA, PAYLOAD, decodes
 
 from unsee.filters.redactor import Redactor
 from unsee.filters.stream import painter, tracker
@@ -36,10 +36,10 @@ def is_safe(pictures, least=5):
     return len(pictures) >= least and all(p.mean() > 60 and not decodes(p) for p in pictures)
 
 
-def relayed(name, delay=0.0):
+def relayed(name, delay=0.0, fill=None):
     """Each frame that reaches the sink: when, its own time, and its picture."""
     sent = []
-    passing = relay.Relay(sources.opened(str(name)), Redactor.of(None, None, None), delay, print)
+    passing = relay.Relay(sources.opened(str(name)), Redactor.of(None, fill, None), delay, print)
     passing.run(lambda seconds, frame: sent.append((time.monotonic(), seconds, frame.rgb())))
     return sent, passing.tally
 
@@ -116,10 +116,16 @@ def test_an_error_gives_blank_frames_and_it_goes_on(clip, monkeypatch, step):
 
 
 def test_delay_covers_a_code_before_it_is_recognised(tmp_path):
-    scenes = [clips.scene((100 + 2 * n, 80), blur=max(14 - n, 0)) for n in range(16)]
-    path = clips.write(tmp_path / "in.mp4", [picture for picture, _ in scenes])
-    shades = [relayed(path, delay)[0][0][2][scenes[0][1]].mean() for delay in (0, 3)]
-    assert shades[0] < 170 < shades[1]  # the blurred ink, and then the label's paper
+    pictures, inks = zip(*clips.focusing(), strict=True)
+    times = [0, *range(500, 1100, 40)]  # the first frame is not dropped, even on a busy machine
+    path = clips.write(tmp_path / "in.mp4", pictures, times=times)
+
+    def painted(delay):
+        _, seconds, picture = relayed(path, delay, "#ff00ff")[0][0]
+        assert seconds == 0
+        return (np.abs(picture[inks[0]].astype(int) - MAGENTA).max(axis=1) < 25).mean()
+
+    assert (painted(0), painted(relay.MOST_DELAY)) == (0, 1)
 
 
 def test_a_recording_of_unknown_length_is_paced_and_gets_square_pixels(tmp_path):

@@ -34,7 +34,7 @@ def test_a_code_is_covered_while_it_crosses_the_edge(step):
 
 
 def test_a_code_is_covered_before_it_comes_into_focus():
-    scenes = [clips.scene((100 + 2 * n, 80), blur=max(14 - n, 0)) for n in range(16)]
+    scenes = clips.focusing()
     assert one_by_one(scenes)
     assert left(scenes, look_ahead=0)
     assert left(scenes) == []

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import signal
 import subprocess
@@ -125,6 +126,15 @@ def test_the_output_does_not_depend_on_what_was_covered(tmp_path, fill):
         outputs.append((source.read_bytes(), hide(source, f"{name}2.mkv", fill, saved=Saved())))
     assert outputs[0][0] != outputs[1][0]
     assert outputs[0][1].read_bytes() == outputs[1][1].read_bytes()
+
+
+@pytest.mark.parametrize("codec", ["libx264", "libx265", "libvpx-vp9", "libsvtav1"])
+def test_the_output_does_not_depend_on_what_memory_held(tmp_path, run, codec):
+    """glibc fills fresh memory with the complement of this byte."""
+    clips.write(tmp_path / "in.mkv", [picture for picture, _ in clips.focusing()], codec)
+    for byte in ("1", "170"):
+        run("hide", "in.mkv", "-o", f"{byte}.mkv", env=os.environ | {"MALLOC_PERTURB_": byte})
+    assert (tmp_path / "1.mkv").read_bytes() == (tmp_path / "170.mkv").read_bytes()
 
 
 def test_nothing_else_rides_along(tmp_path, run):

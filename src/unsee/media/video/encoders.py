@@ -7,6 +7,9 @@ from unsee.errors import UnseeError
 from unsee.media.video.containers import QUALITIES
 from unsee.media.video.planes import Layout
 
+REPEATABLE_X264 = {"x264-params": "cpu-independent=1"}
+"""With AVX-512, x264's look-ahead otherwise depends on what its memory held before."""
+
 _X264, _X265, _VP9, _AV1 = "libx264", "libx265", "libvpx-vp9", "libsvtav1"
 _SAME = {"hevc": _X265, "vp9": _VP9, "av1": _AV1}
 _LEVELS = {  # a speed and a rate factor for each of QUALITIES
@@ -48,7 +51,7 @@ def _options(name: str, quality: str) -> dict[str, str]:
     if name == _X265:
         parameters = f"log-level=none:info=0:lossless={exact}"
         return {"preset": speed, "crf": str(factor), "x265-params": parameters}
-    return {"preset": speed, "qp" if exact else "crf": str(factor)}
+    return {"preset": speed, "qp" if exact else "crf": str(factor)} | REPEATABLE_X264
 
 
 def chosen(codec: str, container: str, layout: Layout, quality: str) -> Encoder:
