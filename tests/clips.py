@@ -77,6 +77,12 @@ def decoded(path):
         return list(file.decode(video=0))
 
 
+def stored(path):
+    """Each frame's first byte and its time, in the file's order."""
+    with av.open(path) as file:
+        return [(p.pos, float(p.pts * p.time_base)) for p in file.demux(video=0) if p.size]
+
+
 def pictures(path):
     return [frame.to_ndarray(format="rgb24") for frame in decoded(path)]
 

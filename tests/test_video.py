@@ -204,15 +204,15 @@ def test_a_damaged_clip_is_named_with_the_time(tmp_path, name, codec, options, h
     frames = [clips.scene((40, 60), seed=number)[0] for number in range(25)]
     source = clips.write(tmp_path / name, frames, codec, **options)
     hide(source).unlink()
-    with av.open(source) as file:
-        at = [packet.pos for packet in file.demux()][15]
-    data = source.read_bytes()
+    data, stored = source.read_bytes(), clips.stored(source)
+    at, lost = stored[15][0], min(time for _, time in stored[15:])
     source.write_bytes(
         data[: at + 20] if harm == "cut" else data[:at] + bytes(5000) + data[at + 5000 :]
     )
     reason = hide(source)
     assert reason.startswith("it is damaged or cut short at 0:00.")
-    assert 450 <= int(reason.split("0:00.")[1][:3]) <= 760
+    early = round(lost * 1000) - int(reason.split("0:00.")[1][:3])
+    assert 0 <= early <= 80  # a decoder that meets damage still holds up to two whole frames
     assert [path.name for path in tmp_path.iterdir()] == [name]
 
 
@@ -221,7 +221,7 @@ def test_a_lost_fragment_is_damage(tmp_path, harm):
     source = clips.write(
         tmp_path / "in.mp4", clips.sliding(), movflags="frag_every_frame+empty_moov"
     )
-    data = source.read_bytes()
+    data, lost = source.read_bytes(), min(time for _, time in clips.stored(source)[6:])
     at = [found.start() - 4 for found in re.finditer(b"moof", data)][6]
     harmed = {
         "no data after it": data[: at + int.from_bytes(data[at : at + 4])],
@@ -229,7 +229,19 @@ def test_a_lost_fragment_is_damage(tmp_path, harm):
         "zeros to the end": data[:at].ljust(len(data), b"\0"),
     }
     source.write_bytes(harmed[harm])
-    assert "damaged or cut short at 0:00.3" in hide(source)
+    assert f"damaged or cut short at 0:{lost:06.3f}" in hide(source)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("in.mp4", {"movflags": "faststart"}), ("in.mkv", {})]
+)
+def test_a_cut_is_timed_by_the_first_frame_to_be_missed(tmp_path, name, options):
+    source = clips.write(tmp_path / name, clips.sliding(), **options)
+    data, (places, times) = source.read_bytes(), zip(*clips.stored(source), strict=True)
+    assert list(times) != sorted(times)  # so frames later than the first lost one can be whole
+    for number, place in enumerate(places[1:], 1):
+        source.write_bytes(data[: place + 8])
+        assert f"cut short at 0:{min(times[number:]):06.3f}" in hide(source)
 
 
 def test_a_folder_goes_on_past_a_clip_without_an_index(tmp_path, run):

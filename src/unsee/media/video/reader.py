@@ -1,8 +1,9 @@
 """A clip's frames and sound, read to the end or refused with the time at which it fails."""
 
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import chain
 from typing import Any, BinaryIO, TypeAlias
@@ -16,6 +17,7 @@ from unsee.media.video import containers
 from unsee.media.video.planes import Layout, Planes, check_size
 
 Packet: TypeAlias = "av.Packet[Any]"
+_MOST_REORDERED = 16  # frames, in H.264 and HEVC
 
 
 def picture_track(container: InputContainer) -> av.VideoStream:
@@ -34,15 +36,21 @@ def _damaged(seconds: float, cause: str) -> UnseeError:
 
 
 def _time_of(byte: int, container: InputContainer, track: av.VideoStream) -> float:
-    """Where the frames before this byte end."""
-    end = 0
-    try:
+    """When the first frame from this byte on is due. Later ones may be stored before it."""
+    last = deque[Packet](maxlen=_MOST_REORDERED + 1)
+    with suppress(av.FFmpegError):
         for packet in container.demux(track):
-            if packet.is_corrupt or (packet.pos or 0) + packet.size > byte:
+            if not packet.size or packet.is_corrupt or (packet.pos or 0) + packet.size > byte:
                 break
-            end = max(end, (packet.pts or 0) + (packet.duration or 0))
-    except av.FFmpegError:
-        pass
+            last.append(packet)
+    while last and bytes(last[-1]).endswith(bytes(8)):  # zeros that broke the file began earlier
+        last.pop()
+    frames = sorted((packet.pts or 0, packet.duration or 0) for packet in last)
+    end = frames[0][0] if frames else 0
+    for start, duration in frames:
+        is_settled = start <= (last[-1].dts or 0)  # no frame is shown before it is decoded
+        if is_settled or start <= end + duration / 2:
+            end = start + duration
     return float(end * (track.time_base or 0))
 
 
