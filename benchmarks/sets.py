@@ -17,6 +17,7 @@ from unsee.arrays import Array
 
 SHARED = Path(os.environ.get("UNSEE_SHARED", Path(__file__).parents[2] / "shared"))
 CACHE = Path(os.environ.get("UNSEE_DATA", Path.home() / ".cache" / "unsee-data"))
+os.environ.setdefault("UNSEE_MODELS", str(SHARED / "models"))  # for the commands that are timed
 
 Labelled = tuple[str, Image.Image, list[Array]]
 
