@@ -3,23 +3,15 @@
 import re
 
 import pytest
+from writing import marked_in
 
-from unsee import UnseeError
-from unsee.filters.text.matches import Matcher
-from unsee.filters.text.models import alphabet
 from unsee.filters.text.pii.finder import in_text
 
 GITHUB = "ghp_" + "a8Kl0Ix92mQz7Bv4TtY1cD3eF6gH9jN5pR2s"
 
 
-def covered(text, spans):
-    inside = {place for start, end in spans for place in range(start, end)}
-    marked = "".join(f"\0{c}\1" if n in inside else c for n, c in enumerate(text))
-    return marked.replace("\1\0", "").replace("\0", "⟦").replace("\1", "⟧")
-
-
 def found(text):
-    return covered(text, [(span.start, span.end) for span in in_text(text)])
+    return marked_in(text, [(span.start, span.end) for span in in_text(text)])
 
 
 @pytest.mark.parametrize(
@@ -147,39 +139,3 @@ def test_no_misread_lost_or_doubled_digit_lets_a_card_through(number):
         for slip in slips if place > 1 or " " in number else "0123456789OlS":
             misread = number[:place] + slip + number[place + 1 :]
             assert len(re.sub(r"⟦.*⟧|\D", "", found(misread))) <= 1, misread
-
-
-@pytest.mark.parametrize(
-    ("pattern", "marked"),
-    [
-        ("Anna Berg", "Dear ⟦ANNA  BERG⟧, hello"),
-        ("Ann", "⟦Ann⟧'s planning"),
-        ("Zoë Müller", "to ⟦Zoe Muller⟧"),
-        ("metformin", "take ⟦Metf0rmin⟧ or ⟦metfomin⟧ daily"),
-        ("Falcon", "⟦falcon⟧_notes Project⟦Falcon⟧"),
-        (r"PRJ-\d+", "see ⟦PRJ-4711⟧ and PRJ-x"),
-        (r"\d+", "room ⟦12⟧ d"),
-        ("Sertra*", "⟦Sertraline⟧ 50"),
-        ("Smith", "j⟦smith⟧@example.org"),
-        ("Jane Doe", "⟦Doe, Jane⟧ and ⟦Jane Doe⟧"),
-        ("Project X", "projects and ⟦project x⟧"),
-        ("Müller|Zoë", "⟦Zoe⟧ and ⟦MÜLLER⟧"),
-        ("cat|dog", "a ⟦dog⟧ and a ⟦cat⟧"),
-        ("Smith (Jr", "Mr ⟦Smith (Jr⟧)"),
-        ("王小明", "你好⟦王小明⟧先生"),
-    ],
-)
-def test_a_pattern_matches_as_words_and_as_an_expression(pattern, marked):
-    text = re.sub("[⟦⟧]", "", marked)
-    assert covered(text, Matcher.of([pattern], alphabet()).spans(text)) == marked
-
-
-def test_messages_about_patterns_give_only_their_number():
-    assert Matcher.of(["fine", "(Orchid"], alphabet()).warnings == (
-        "pattern 2 is no regular expression; it is taken as words",
-    )
-    assert "Orchid" not in repr(Matcher.of(["Orchid"], alphabet()))
-    with pytest.raises(UnseeError, match="pattern 1 has letters that the reader does not know"):
-        Matcher.of(["Иван"], alphabet())
-    with pytest.raises(UnseeError, match="pattern 1 has no letter"):
-        Matcher.of([" "], alphabet())

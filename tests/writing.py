@@ -24,6 +24,12 @@ def written(marked, size=22, paper="white", ink="black", canvas=None, place=(16,
     return picture, masks[1], masks[0]
 
 
+def marked_in(text, spans):
+    inside = {place for start, end in spans for place in range(start, end)}
+    marked = "".join(f"\0{c}\1" if n in inside else c for n, c in enumerate(text))
+    return marked.replace("\1\0", "").replace("\0", "⟦").replace("\1", "⟧")
+
+
 def share(cover, ink):
     return cover[np.asarray(ink) > 64].mean()
 

@@ -4,86 +4,98 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import combinations
 
 import regex
 
 from unsee.arrays import Array
 from unsee.errors import UnseeError
+from unsee.filters.text import fields, spelling
 from unsee.filters.text.layout import Row
+from unsee.filters.text.spelling import ANYWHERE, Folded, Phrase, Span, is_whole
 
 _MOST_PATTERNS, _LONGEST = 10_000, 1_000
 _PATIENCE = 2.0  # seconds for one regular expression on one row
-_ANYWHERE, _FORGIVING = 5, 7  # letters from which words match inside others, and with one slip
-_LOOKALIKES = str.maketrans("01l|58", "oiiisb")
+_MOST_NAME_WORDS = 5
 _SYNTAX = regex.compile(r"[\\^$*+?{}\[\]|()]|\w\.\w")
 _UNREADABLE = regex.compile(r"[\p{Cyrillic}\p{Greek}]{2}")  # it knows only a few, as symbols
-_LETTER = r"[\p{Latin}\p{Greek}\p{Cyrillic}]"
+_RUN_TOGETHER = regex.compile(r"\p{L}\s?(?:/|<+)\s?\p{L}")
+"""Tickets and passports part a name so, and run a title or a country into it."""
+_BETWEEN_NAMES = regex.compile(r"[\W_]+(?:(?:\p{Lu}\p{L}*|van|von|de[lnr]?|d[aiu])[\W_]+){0,2}")
+_OF_TWO_NAMES = regex.compile(r"\p{Ll}[,;]\s*\p{Lu}\p{L}+|\p{L}{2}[,;.]\s*$")
 
 
-def _folded(text: str) -> tuple[str, list[int]]:
-    """Letters and digits without case or accents, lookalikes made one, and where each was."""
-    kept = [
-        (plain, place)
-        for place, character in enumerate(text)
-        for plain in unicodedata.normalize("NFKD", character.casefold()).translate(_LOOKALIKES)
-        if plain.isalnum()
-    ]
-    return "".join(plain for plain, _ in kept), [place for _, place in kept]
-
-
-def _unaccented(text: str) -> str:
-    """Of the same length."""
-    bases = (unicodedata.normalize("NFD", c)[0] if regex.match(_LETTER, c) else c for c in text)
-    return regex.sub(r"\s", " ", "".join(bases))
-
-
-def _is_inside_word(text: str, place: int) -> bool:
-    pair = text[max(place - 1, 0) : place + 1]
-    is_camel = pair[:1].islower() and pair[1:].isupper()
-    return regex.fullmatch(rf"{_LETTER}{{2}}|\d\d", pair) is not None and not is_camel
+def _is_mention(text: str, span: Span, letters: int) -> bool:
+    """Whether letters that follow each other are the words, and not there by chance."""
+    found = text[slice(*span)].strip()
+    return is_whole(text, span) or (letters >= ANYWHERE and " " not in found) or letters > 9
 
 
 @dataclass(frozen=True, repr=False)
 class _Pattern:
-    words: str
-    swapped: str
-    """A name as lists give it, with the last first."""
-    nearly: "regex.Pattern[str] | None"
+    phrases: tuple[Phrase, ...]
+    """In the given order and, for a name, with each of its other words first."""
+    words: tuple[tuple[Phrase, ...], ...]
+    """The spellings of each word, if it may be a name."""
     expression: "regex.Pattern[str] | None"
 
-    def spans(self, text: str, folded: str, places: list[int]) -> Iterator[tuple[int, int]]:
-        first = folded.find(self.words) if self.words else -1
-        while first >= 0:
-            start, end = places[first], places[first + len(self.words) - 1] + 1
-            is_inside = _is_inside_word(text, start), _is_inside_word(text, end)
-            is_split = text[start:end].strip().count(" ") > 0
-            if (
-                not any(is_inside)
-                or (len(self.words) >= _ANYWHERE and not is_split)
-                or len(self.words) > 9
-            ):
-                yield start, end
-            first = folded.find(self.words, first + 1)
-        if self.swapped and (first := folded.find(self.swapped)) >= 0:
-            start, end = places[first], places[first + len(self.swapped) - 1] + 1
-            if not (_is_inside_word(text, start) or _is_inside_word(text, end)):
-                yield start, end
-        half = len(self.words) // 2  # one slip leaves one half as it is
-        if self.nearly and (self.words[:half] in folded or self.words[half:] in folded):
-            for found in self.nearly.finditer(folded, overlapped=True):
-                start, end = places[found.start()], places[found.end() - 1] + 1
-                is_loose = text[start + 1].isspace() or text[end - 2].isspace()
-                if not (is_loose or _is_inside_word(text, start) or _is_inside_word(text, end)):
-                    yield start, end
+    @classmethod
+    def of(cls, text: str, expression: "regex.Pattern[str] | None") -> "_Pattern":
+        words = regex.findall(r"[^\s,/<]+", text)
+        is_name = 1 < len(words) <= _MOST_NAME_WORDS and not regex.search(r"[\\\[|]", text)
+        orders = [words[n:] + words[:n] for n in range(len(words) if is_name else 1)]
+        phrases = [phrase for order in orders for phrase in Phrase.spellings(order)]
+        if expression and regex.search(r"[\\\[]", text):  # \d+ is not the word "d"
+            phrases = [phrase for phrase in phrases if len(phrase.letters) >= ANYWHERE]
+        apart = [word for word in words * is_name if regex.search(r"\p{L}{2}|\p{Han}", word)]
+        return cls(tuple(phrases), tuple(tuple(Phrase.spellings([w])) for w in apart), expression)
+
+    def _phrases_in(self, text: str, way: Folded) -> Iterator[Span]:
+        for phrase in self.phrases:
+            exact = list(phrase.exactly(way))
+            for start, end in exact or phrase.nearly(text, way):
+                if self.words and _RUN_TOGETHER.search(text[start:end]):
+                    yield start, spelling.end_of_word(text, end)
+            yield from (span for span in exact if _is_mention(text, span, len(phrase.letters)))
+            yield from (span for span in phrase.nearly(text, way) if is_whole(text, span))
+
+    def words_in(self, text: str, ways: list[Folded]) -> list[tuple[Span, int]]:
+        """Each of its words that is there whole, with that word's number."""
+        found = {
+            (span, number)
+            for number, spellings in enumerate(self.words)
+            for phrase in spellings
+            for way in ways
+            for span in (*phrase.exactly(way), *phrase.nearly(text, way))
+            if is_whole(text, span)
+        }
+        return sorted(found)
+
+    def spans(self, text: str, ways: list[Folded]) -> Iterator[Span]:
+        for way in ways:
+            yield from self._phrases_in(text, way)
+        for ((start, gap), one), ((last, end), other) in combinations(self.words_in(text, ways), 2):
+            between = text[gap:last]  # a middle name, an initial or a title
+            if one != other and _BETWEEN_NAMES.fullmatch(between):
+                is_one_name = not _OF_TWO_NAMES.search(between) and not text[start].islower()
+                yield from [(start, end)] * is_one_name
         if self.expression:
-            for found in self.expression.finditer(_unaccented(text), timeout=_PATIENCE):
+            for found in self.expression.finditer(spelling.unaccented(text), timeout=_PATIENCE):
                 start, end = found.span()
-                is_letter = end - start < 3 and _is_inside_word(text, start) | _is_inside_word(
-                    text, end
-                )
-                if found[0].strip() and not is_letter:  # the rest of its word may be misread
-                    rest = regex.match(r"(?:(?<=[A-Za-z0-9])[A-Za-z0-9]+)?", text, pos=end)
-                    yield start, rest.end() if rest else end
+                if found[0].strip() and (end - start >= 3 or is_whole(text, (start, end))):
+                    yield start, spelling.end_of_word(text, end)  # the rest may be misread
+
+    def in_fields(self, rows: dict[Row, list[Folded]]) -> Iterator[tuple[Row, Span]]:
+        """The words of a name that a form or a card has in fields of their own."""
+        found = [
+            (row, span, number)
+            for row, ways in rows.items()
+            for span, number in self.words_in(row.text.string, ways)
+        ]
+        for row, span, number in found:
+            has_partner = any(other != number for _, _, other in found)
+            if fields.has_name_label(row, span) or (has_partner and fields.stands_alone(row, span)):
+                yield row, span
 
 
 @dataclass(frozen=True)
@@ -94,7 +106,8 @@ class Matcher:
     @classmethod
     def of(cls, given: Iterable[str], alphabet: Iterable[str]) -> "Matcher":
         """Each is taken as plain words and, if it has the signs of one, as a regular expression."""
-        patterns, warnings, readable = [], [], set(_folded("".join(alphabet))[0])
+        patterns, warnings = [], []
+        readable = set(spelling.folded("".join(alphabet))[0].letters)
         for number, text in enumerate(given, 1):
             if number > _MOST_PATTERNS:
                 raise UnseeError(f"there are more patterns than the limit of {_MOST_PATTERNS:,}")
@@ -102,53 +115,50 @@ class Matcher:
                 raise UnseeError(
                     f"pattern {number} must be text of {_LONGEST:,} characters at most"
                 )
-            words, expression = _folded(text)[0], None
+            text, expression = unicodedata.normalize("NFC", text.strip()), None
             if _SYNTAX.search(text):
                 with suppress(regex.error, ValueError, OverflowError, RecursionError):
                     if not regex.search(r"\{\d{4}", text):  # a long repeat takes minutes to compile
-                        expression = regex.compile(_unaccented(text.strip()), regex.IGNORECASE)
+                        expression = regex.compile(spelling.unaccented(text), regex.IGNORECASE)
                 if expression is None:
                     warnings.append(
                         f"pattern {number} is no regular expression; it is taken as words"
                     )
-                elif regex.search(r"[\\\[]", text):
-                    words = words * (len(words) >= _ANYWHERE)  # \d+ is not the word "d"
-            if not words and expression is None:
+            patterns.append(pattern := _Pattern.of(text, expression))
+            if not pattern.phrases and expression is None:
                 raise UnseeError(f"pattern {number} has no letter or digit to look for")
-            if not readable.issuperset(words) or _UNREADABLE.search(text):
+            letters = "".join(phrase.letters for phrase in pattern.phrases)
+            if not readable.issuperset(letters) or _UNREADABLE.search(text):
                 raise UnseeError(
                     f"pattern {number} has letters that the reader does not know; it reads Latin,"
                     " Chinese and Japanese writing, and the kind text covers any script"
                 )
-            parts = text.split()
-            is_forgiving = len(words) >= _FORGIVING and min(map(len, parts)) > 2
-            nearly = regex.compile(f"(?:{regex.escape(words)}){{e<=1}}") if is_forgiving else None
-            patterns.append(
-                _Pattern(
-                    words, _folded("".join(parts[::-1]))[0] * (len(parts) == 2), nearly, expression
-                )
-            )
         return cls(tuple(patterns), tuple(warnings))
 
-    def spans(self, text: str) -> Iterator[tuple[int, int]]:
-        folded = _folded(text)
+    def spans(self, text: str) -> Iterator[Span]:
+        ways = spelling.folded(text)
         for number, pattern in enumerate(self.patterns, 1):
             try:
-                yield from pattern.spans(text, *folded)
+                yield from pattern.spans(text, ways)
             except TimeoutError:
                 raise UnseeError(f"pattern {number} takes too long to match") from None
 
+    def _wrapped(self, row: Row, own: set[Span]) -> Iterator[Array]:
+        seam = len(row.text.string)
+        for after in row.after:
+            for joint in (" ", "")[: 1 + row.is_full]:
+                text = row.text.joined(joint, after.text)
+                for start, end in self.spans(text.string):
+                    is_new = not any(a <= start < b for a, b in own)
+                    if start < seam and end > seam + len(joint) and is_new:
+                        yield from text.outlines(start, end)
+
     def find(self, rows: list[Row]) -> list[Array]:
-        bars = []
-        for row in rows:
-            own = list(self.spans(row.text.string))
-            bars += [bar for span in own for bar in row.text.outlines(*span)]
-            seam = len(row.text.string)
-            for after in row.after:
-                for joint in (" ", "")[: 1 + row.is_full]:
-                    text = row.text.joined(joint, after.text)
-                    for start, end in self.spans(text.string):
-                        is_new = not any(a <= start < b for a, b in own)
-                        if start < seam and end > seam + len(joint) and is_new:
-                            bars += text.outlines(start, end)
-        return bars
+        found = {row: set(self.spans(row.text.string)) for row in rows}
+        bars = [bar for row in rows for bar in self._wrapped(row, found[row])]
+        ways = {row: spelling.folded(row.text.string) for row in rows}
+        for pattern in self.patterns:
+            for row, span in pattern.in_fields(ways):
+                found[row].add(span)
+        own = ((row, span) for row in rows for span in sorted(found[row]))
+        return bars + [bar for row, span in own for bar in row.text.outlines(*span)]
