@@ -75,3 +75,38 @@ def covered(regions, shape, frame=0):
         if region.frame == frame:
             cv2.fillPoly(mask, [np.array(region.polygon).round().astype(np.int32)], 1)
     return mask.astype(bool)
+
+
+def hot_pixel(picture):
+    samples = picture.astype(np.uint16) * 4
+    samples[-3, -3] = 65535
+    return samples
+
+
+def hot_pixels(picture):
+    samples, rng = picture.astype(np.uint16) + 500, np.random.default_rng(0)
+    rows, columns = (rng.integers(side, size=300) for side in picture.shape[:2])
+    samples[rows, columns] = rng.integers(2000, 65535, samples[rows, columns].shape)
+    return samples
+
+
+def no_data(picture):
+    samples = picture * np.float32(0.7) + 40
+    samples[-len(picture) // 5 :] = -9999
+    return samples
+
+
+def no_number(picture):
+    samples = picture * np.float32(0.7) + 40
+    samples[-len(picture) // 5 :] = np.nan
+    return samples
+
+
+def least_float(picture):
+    samples = picture / np.float32(2550)
+    samples[-1, -1] = np.finfo(np.float32).min
+    return samples
+
+
+SPOILED = (hot_pixel, hot_pixels, no_data, no_number, least_float)
+"""From 8 bits to deep samples as sensors and maps have them, spoiled near the bottom."""

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pictures import covered, decodes, encoded, opened, photo
-from PIL import Image
+from pictures import SPOILED, covered, decodes, encoded, opened, photo
+from PIL import Image, ImageOps
 from writing import read, share, written
 
 import unsee
@@ -49,6 +49,33 @@ def test_items_are_covered_at_any_turn(degrees):
 )
 def test_an_item_is_followed_over_rows(marked):
     check(*written(marked))
+
+
+@pytest.mark.parametrize(
+    ("marked", "degrees"), [(NOTE, 0), (NOTE, 90), (NOTE, 170), ("⟦4539 1488 0343 6467⟧", 0)]
+)
+def test_items_are_covered_in_a_mirror(marked, degrees):
+    turned = (one.rotate(degrees, Image.Resampling.BICUBIC, expand=True) for one in written(marked))
+    picture, items, others = map(ImageOps.mirror, turned)
+    cover = covered(unsee.scan(picture, kinds="pii"), picture.size[::-1])
+    assert share(cover, items) == 1
+    assert (cover & (np.asarray(others) > 64)).sum() <= 0.04 * (np.asarray(others) > 64).sum()
+
+
+@pytest.mark.parametrize("size", [11, 14, 30])
+@pytest.mark.parametrize("item", ["192.168.14.77", "4539 1488 0343 6467", "JROE@MAIL.COM"])
+@pytest.mark.parametrize("kind", ["pii", "text"])
+def test_an_item_is_covered_in_a_crop_with_no_margin(kind, item, size):
+    picture, items, _ = written(f"⟦{item}⟧", size)
+    picture, items = (layer.crop(items.getbbox()) for layer in (picture, items))
+    assert share(covered(unsee.scan(picture, kinds=kind), picture.size[::-1]), items) == 1
+
+
+@pytest.mark.parametrize("spoil", SPOILED, ids=lambda spoil: spoil.__name__)
+def test_an_item_is_covered_where_a_few_values_dwarf_the_rest(spoil):
+    picture, items, _ = written("Ask ⟦anna@example.org⟧ first", canvas=(320, 120))
+    samples = spoil(np.asarray(picture.convert("L")))
+    assert share(covered(unsee.scan(samples, kinds="pii"), samples.shape), items) == 1
 
 
 def test_terminal_sizes_are_read_in_a_4k_screenshot():

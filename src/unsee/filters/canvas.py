@@ -113,14 +113,8 @@ class Canvas:
         With transparency those are the colour alone, the colour on white, and the alpha alone.
         """
         colour = self.stored[..., : _CHANNELS[self.colours]]
-        if colour.dtype == np.uint8:
-            grey = self._grey(colour)
-        else:
-            colour = finite(colour)
-            if (usual := _usual_range(colour)) is not None:
-                yield self._turned(self._grey(_stretched(np.clip(colour, *usual))))
-            grey = self._grey(_stretched(colour))
-        yield self._turned(grey)
+        for samples in [colour] if colour.dtype == np.uint8 else _stretches(finite(colour)):
+            yield self._turned(grey := self._grey(samples))
         if self.has_alpha and np.ptp(self.stored[..., -1]) > 0:
             alpha = _stretched(finite(self.stored[..., -1]))
             if np.ptp(grey) > 0:
@@ -130,9 +124,13 @@ class Canvas:
     def colour_views(self) -> Iterator[Array]:
         """The same for finders that need colour: upright H×W×3 uint8."""
         yield (rgb := self.rgb())
-        if self.stored.dtype != np.uint8 and (np.ptp(rgb) < 128 or rgb.mean() > 250):
-            colour = _stretched(finite(self.upright[..., : _CHANNELS[self.colours]]))
-            yield Canvas(colour, self.colours).rgb()
+        if self.stored.dtype != np.uint8:
+            colour = finite(self.upright[..., : _CHANNELS[self.colours]])
+            *usual, full = _stretches(colour)
+            low, high = float(colour.min()) / self.white, float(colour.max()) / self.white
+            is_as_shown = low > -0.1 and high < 1.1 and high - low > 0.5
+            for stretched in usual if is_as_shown else [*usual, full]:
+                yield Canvas(stretched, self.colours).rgb()
         if self.has_alpha and np.ptp(self.stored[..., -1]) > 0:
             alpha = np.dstack([_stretched(finite(self.upright[..., -1]))] * 3)
             yield 255 - cv2.multiply(255 - rgb, alpha, scale=1 / 255)
@@ -175,16 +173,25 @@ def finite(samples: Array) -> Array:
     return np.nan_to_num(samples.astype(np.float32), posinf=0, neginf=0)
 
 
-def _usual_range(samples: Array) -> Array | None:
-    """Where most distinct values lie, if hot pixels or a "no data" value dwarf that range."""
-    step = max(round((samples.size / 1e6) ** 0.5), 1)
-    values = np.unique(samples[::step, ::step]).astype(np.float64)
+def _usual_range(samples: Array) -> Array:
+    """Where most distinct values lie, apart from hot pixels and a "no data" value."""
+    values = np.unique(samples).astype(np.float64)
     for _ in range(3):
         if len(values) > 2 and (gaps := np.diff(values)).max() > gaps.sum() / 2:
             values = max(np.split(values, [gaps.argmax() + 1]), key=len)
-    usual = values[[len(values) // 200, -1 - len(values) // 200]]
-    is_narrow = 0 < np.ptp(usual) < (float(samples.max()) - float(samples.min())) / 3
-    return usual.astype(samples.dtype) if is_narrow else None
+    return np.asarray(values[[len(values) // 200, -1 - len(values) // 200]])
+
+
+def _stretches(samples: Array) -> Iterator[Array]:
+    """Deep samples at 8 bits: their usual range if a few values dwarf it, and then all of it."""
+    step = max(round((samples.size / 1e6) ** 0.5), 1)
+    some, span = samples[::step, ::step], float(samples.max()) - float(samples.min())
+    # Hot pixels of many values pass for usual ones. A median removes them, but thin strokes too.
+    for tried in (some, cv2.medianBlur(some.astype(np.float32), 3)):
+        if 0 < np.ptp(usual := _usual_range(tried)) < span / 3:
+            yield _stretched(np.clip(samples, *usual.astype(samples.dtype)))
+            break
+    yield _stretched(samples)
 
 
 def _stretched(samples: Array) -> Array:

@@ -8,7 +8,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from unsee.errors import UnseeError
+from unsee.errors import UnseeError, cause
 
 VERSION = 1
 MOST_BYTES = 2**30
@@ -76,6 +76,6 @@ def read(path: Path) -> FilterFile:
     except UnseeError:
         raise
     except OSError as error:
-        raise UnseeError(f"it cannot be read ({error.strerror})") from error
+        raise UnseeError(f"it cannot be read ({cause(error)})") from error
     except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError) as error:
         raise UnseeError(f"it is damaged, or no filter file ({error})") from error

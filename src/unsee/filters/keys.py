@@ -5,7 +5,7 @@ import secrets
 import tempfile
 from pathlib import Path
 
-from unsee.errors import UnseeError
+from unsee.errors import UnseeError, cause
 
 LEAST_BYTES, _MOST_BYTES = 16, 2**16
 
@@ -46,6 +46,6 @@ def read(path: Path | None) -> bytes:
         with path.open("rb") as file:
             return checked(file.read(_MOST_BYTES + 1))
     except OSError as error:
-        raise UnseeError(f"cannot read or make the key {path}: {error.strerror}") from None
+        raise UnseeError(f"cannot read or make the key {path}: {cause(error)}") from None
     except UnseeError as error:
         raise UnseeError(f"cannot use the key {path}: {error}") from None

@@ -22,12 +22,13 @@ class Box:
     """The border of what the detector marked: a band along the middle of the line."""
     reach: float
     """How far the line goes beyond its core."""
+    is_mirrored: bool = False
 
     @cached_property
     def axes(self) -> Array:
         """Unit vectors: along the writing, and down it."""
         cos, sin = math.cos(self.angle), math.sin(self.angle)
-        return np.array([(cos, sin), (-sin, cos)])
+        return np.array([(cos, sin), (sin, -cos) if self.is_mirrored else (-sin, cos)])
 
     @cached_property
     def outline(self) -> Array:
@@ -46,9 +47,9 @@ class Box:
     def local(self, points: Array) -> Array:
         return np.asarray((points - self.centre) @ self.axes.T)
 
-    def towards(self, angle: float) -> "Box":
+    def towards(self, angle: float, *, is_mirrored: bool = False) -> "Box":
         """The same writing, taken to run in this direction."""
-        turned = replace(self, angle=angle)
+        turned = replace(self, angle=angle, is_mirrored=is_mirrored)
         points = turned.local(self.core)
         low, high = points.min(axis=0), points.max(axis=0)
         length, height = high - low + 2 * self.reach
@@ -64,10 +65,20 @@ def off_axis(first: float | Array, second: float | Array) -> Array:
     return np.asarray(np.abs((np.subtract(first, second) + math.pi / 2) % math.pi - math.pi / 2))
 
 
+def _paper(rgb: Array) -> list[float]:
+    """The commonest colour. Where ink fills a crop, the median is neither ink nor paper."""
+    pixels = rgb[:: len(rgb) // 32 + 1, :: rgb.shape[1] // 128 + 1].reshape(-1, 3)
+    shades = pixels.sum(axis=1) // 48
+    return list(np.median(pixels[shades == np.bincount(shades.astype(int)).argmax()], axis=0))
+
+
 def straightened(
     rgb: Array, corner: Array, axes: Array, steps: tuple[float, float], size: tuple[int, int]
 ) -> Array:
-    """A view from `corner` along the axes, whose pixels are `steps` of the picture's apart."""
+    """A view from `corner` along the axes, whose pixels are `steps` of the picture's apart.
+
+    Beyond the picture it is plain paper. A repeated edge would smear any ink that touches it.
+    """
     spans = axes * np.multiply(steps, size)[:, None]
     corners = corner + np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) @ spans
     start = np.clip(corners.min(axis=0) - 2, 0, np.subtract(rgb.shape[1::-1], 1)).astype(int)
@@ -79,4 +90,4 @@ def straightened(
         matrix, steps = matrix / 2, (steps[0] / 2, steps[1] / 2)
     matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from pixel centres
     flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if min(steps) < 0.9 else cv2.INTER_LINEAR)
-    return cv2.warpAffine(source, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.warpAffine(source, matrix, size, flags=flags, borderValue=_paper(source))

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -19,7 +19,7 @@ _HEIGHT, _STRIDE = 48, 8
 _STRETCH = 1.12  # the network drops one of two equal characters that stand close
 _CHUNK, _OVERLAP = 1600, 192
 _ENDS = 0.2  # heights of room before and after a line
-_SURE = 0.91
+_SURE, _CERTAIN = 0.91, 0.985
 _SIGNS = {"@": 0.001, "=": 0.02, ":": 0.02}
 """Small, they read as 0, 9, a, a dash, a dot or nothing. From these chances they are tried too."""
 
@@ -142,25 +142,34 @@ def _read(rgb: Array, box: Box) -> Line:
 
 
 def _tries(box: Box, guides: list[Line]) -> list[Box]:
-    """The directions to read a box in. The first is that of the nearest line that read well."""
+    """The ways to read a box. The first is that of the nearest line that read well.
+
+    The second is that turned round, and the last two are those in a mirror, as a selfie shows them.
+    """
     alike = [g.box for g in guides if not box.is_long or off_axis(g.box.angle, box.angle) < 0.5]
     near = min(alike, key=lambda other: math.dist(other.centre, box.centre), default=None)
-    lead = near.angle if near else 0.0
+    lead, mirrored = (near.angle, near.is_mirrored) if near else (0.0, False)
     if not box.is_long:
-        return [box.towards(lead)]
+        return [box.towards(lead, is_mirrored=mirrored)]
     if near and box.length < 4 * box.height and off_axis(lead, box.angle) < 0.15:
         box = box.towards(lead)  # a short word's ascenders tilt its box
     both = [box, box.towards(box.angle + math.pi)]
-    return both if math.cos(box.angle - lead) >= 0 else both[::-1]
+    both = both if math.cos(box.angle - lead) >= 0 else both[::-1]
+    ways = [replace(way, is_mirrored=mirrored) for way in both]
+    return ways + [replace(way, is_mirrored=not mirrored) for way in both[::-1]]
+
+
+def _runs_with(box: Box, other: Box) -> bool:
+    return box.is_mirrored == other.is_mirrored and math.cos(box.angle - other.angle) > 0.8
 
 
 def read(rgb: Array, boxes: list[Box]) -> list[Line]:
     """The boxes in which anything could be read, each turned the way that its writing runs."""
     guides: list[Line] = []
-    readings: dict[tuple[Box, int], Line] = {}
+    readings: dict[tuple[Box, int, bool], Line] = {}
 
     def turned(box: Box, way: Box) -> Line:
-        key = box, round(way.angle / 0.3) % 21
+        key = box, round(way.angle / 0.3) % 21, way.is_mirrored
         if key not in readings:
             readings[key] = _read(rgb, way)
         return readings[key]
@@ -168,11 +177,16 @@ def read(rgb: Array, boxes: list[Box]) -> list[Line]:
     def best(box: Box) -> Line:
         first, *others = _tries(box, guides)
         line = turned(box, first)
-        is_led = any(math.cos(guide.box.angle - first.angle) > 0.8 for guide in guides)
-        if not others or (line.is_sure and is_led):
-            return line
-        other = turned(box, others[0])
-        return other if other.worth > (1.15 if is_led else 1.03) * max(line.worth, 0) else line
+        is_led = any(_runs_with(guide.box, first) for guide in guides)
+        for way in others:
+            is_reflected = way.is_mirrored != first.is_mirrored
+            if (line.is_sure and is_led) or (is_reflected and line.confidence > _CERTAIN):
+                break
+            other = turned(box, way)
+            is_better = other.worth > (1.15 if is_led else 1.03) * max(line.worth, 0)
+            if is_better and (not is_reflected or other.confidence > max(line.confidence, _SURE)):
+                line = other
+        return line
 
     lines = {}
     for box in sorted(boxes, key=lambda box: -box.length / box.height):
