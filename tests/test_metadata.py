@@ -1,6 +1,7 @@
 """Nothing rides along. Each case first shows that the original did carry the secret."""
 
 import struct
+from io import BytesIO
 
 import numpy as np
 import pytest
@@ -11,6 +12,14 @@ import unsee
 
 SECRET = b"meet-at-pier-nine"
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+NAME = "sRGB built-in"
+
+
+def shown_with(profile):
+    lab = ImageCms.createProfile("LAB")
+    return np.asarray(
+        ImageCms.profileToProfile(Image.fromarray(photo()), BytesIO(profile), lab, outputMode="LAB")
+    )
 
 
 def with_metadata(format):
@@ -81,7 +90,8 @@ def test_twin_colours_in_a_palette_cannot_carry_a_code():
 def test_the_colour_profile_and_resolution_are_kept(format):
     data = encoded(photo(), format, icc_profile=PROFILE, dpi=(300, 300))
     after = opened(unsee.hide(data))
-    assert after.info["icc_profile"] == PROFILE
+    assert (shown_with(after.info["icc_profile"]) == shown_with(PROFILE)).all()
+    assert ImageCms.core.profile_frombytes(after.info["icc_profile"]).profile_description == NAME
     assert after.info.get("dpi") == opened(data).info.get("dpi")
 
 
@@ -96,6 +106,22 @@ def test_private_data_in_a_colour_profile_is_dropped():
     assert SECRET not in hidden
     kept = ImageCms.core.profile_frombytes(opened(hidden).info["icc_profile"])
     assert kept.red_colorant == ImageCms.core.profile_frombytes(PROFILE).red_colorant
+
+
+@pytest.mark.parametrize("version", [2, 4])
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "AVIF", "TIFF", "HEIF"])
+def test_a_colour_profile_tells_neither_its_date_nor_its_device(format, version):
+    pytest.importorskip("pillow_heif").register_heif_opener()
+    date, name = struct.pack(">6H", 2024, 3, 17, 9, 41, 5), "Roe's U2720Q!".encode("utf-16-be")
+    profile = bytearray(PROFILE.replace(NAME.encode("utf-16-be"), name))
+    profile[8], profile[24:36], profile[48:56], profile[80:84] = version, date, b"DELLU27Q", b"XRIT"
+    data = encoded(photo(), format, icc_profile=bytes(profile))
+    before, after = (opened(one).info["icc_profile"] for one in (data, unsee.hide(data)))
+    for mark in (date, name, b"DELL", b"U27Q", b"XRIT", "No copyright".encode("utf-16-be")):
+        assert mark in before
+        assert mark not in after
+    assert (shown_with(after) == shown_with(before)).all()
+    assert ImageCms.core.profile_frombytes(after).profile_description == "Colour profile"
 
 
 def test_a_cameras_adobe_rgb_mark_is_kept():

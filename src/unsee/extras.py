@@ -6,7 +6,7 @@ from unsee.errors import UnseeError
 
 _TRAIN = ("torch", "onnx", "scipy", "sklearn", "matplotlib", "jinja2", "charset_normalizer")
 _NEEDS = {
-    "text": ("rapidocr", "stdnum", "phonenumbers", "regex", "charset_normalizer"),
+    "text": ("rapidocr", "stdnum", "phonenumbers", "regex"),
     "serve": ("fastapi", "uvicorn"),
     "ray": ("ray", "pyarrow", "pandas"),
     "camera": ("pyvirtualcam",),

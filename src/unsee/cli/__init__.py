@@ -6,6 +6,7 @@ only the command that is asked for is loaded.
 
 import gc
 import io
+import os
 import signal
 import sys
 import warnings
@@ -16,10 +17,11 @@ from importlib import import_module
 import cv2
 
 import unsee
+from unsee import errors
 from unsee.cli import report
 
 _COMMANDS = ("hide", "scan", "live", "serve", "train", "audit", "sweep", "demo")
-_INTERRUPTED = 130
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def parsers(names: Iterable[str] = _COMMANDS) -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
@@ -49,6 +51,13 @@ def _run(words: list[str]) -> int:
     return status
 
 
+def _described(error: Exception) -> str:
+    if not isinstance(error, OSError):
+        return str(error)
+    place = f"cannot use {error.filename}" if error.filename else "reading or writing failed"
+    return f"{place}: {errors.cause(error)}"
+
+
 def main() -> None:
     gc.freeze()  # the libraries' objects need no collecting, now or on the way out
     sys.stderr = sys.stderr or io.StringIO()  # or print would fall back on the picture's pipe
@@ -64,7 +73,9 @@ def main() -> None:
     try:
         sys.exit(_run(sys.argv[1:]))
     except (unsee.UnseeError, OSError) as error:
-        print(report.printable(f"unsee: {error}"), file=sys.stderr)
+        if isinstance(error, OSError) and errors.is_closed_pipe(error):  # where no signal ends it
+            os._exit(_PIPE_CLOSED)  # a usual exit would flush the pipe again
+        print(report.printable(f"unsee: {_described(error)}"), file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
         print("unsee: interrupted; the outputs that were written are whole", file=sys.stderr)

@@ -23,7 +23,9 @@ def declare(parser: ArgumentParser) -> None:
     )
     options.add_filters(subject)
     options.add_fill(subject)
-    subject.add_argument("--baseline", metavar="NAME", help=", ".join([*BASELINES, *RIVALS]))
+    subject.add_argument(
+        "--baseline", action=options.Once, metavar="NAME", help=", ".join([*BASELINES, *RIVALS])
+    )
     subject.add_argument(
         "--max-mse", type=float, metavar="D", help="set a baseline's strength to this distortion"
     )
@@ -36,11 +38,20 @@ def declare(parser: ArgumentParser) -> None:
         "--pixels", type=int, metavar="N", help="that DP pixelation hides (default: 16)"
     )
     subject.add_argument(
-        "--command", metavar="'TOOL {in} {out}'", help="a program that filters a folder"
+        "--command",
+        action=options.Once,
+        metavar="'TOOL {in} {out}'",
+        help="a program that filters a folder",
     )
-    subject.add_argument("--outputs", type=Path, metavar="DIR", help="outputs made earlier")
+    subject.add_argument(
+        "--outputs", action=options.Once, type=Path, metavar="DIR", help="outputs made earlier"
+    )
     parser.add_argument(
-        "--boxes", type=Path, metavar="FILE", help="where the secrets are, for more attacks"
+        "--boxes",
+        action=options.Once,
+        type=Path,
+        metavar="FILE",
+        help="where the secrets are, for more attacks",
     )
     parser.add_argument(
         "--restore", action="store_true", help="add an attacker who first learns to undo the filter"
@@ -187,7 +198,8 @@ def run(
         files.write(scores, result.to_csv().encode("utf-8-sig", "replace"), overwrite=overwrite)
     if output:
         page = result.to_html(show_originals=show_originals)
-        files.write(output, page.encode(errors="replace"), overwrite=overwrite)
+        mode = files.PRIVATE if show_originals else files.ANYONES
+        files.write(output, page.encode(errors="replace"), overwrite=overwrite, mode=mode)
     if written := [str(path) for path in (output, scores) if path]:
         report.close(f"Wrote {' and '.join(written)}.")
     return 1 if result.passed is False else 0

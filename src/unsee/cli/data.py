@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from unsee.cli.options import Once
 from unsee.errors import UnseeError
 from unsee.media import files, formats
 from unsee.progress import Progress
@@ -25,18 +26,28 @@ def duration(text: str) -> float:
 
 def declare(parser: ArgumentParser, *, minutes: str) -> None:
     data = parser.add_argument_group("the pictures", "Give two folders, or a table and a column.")
-    data.add_argument("--private", type=Path, metavar="DIR", help="pictures with the secret")
-    data.add_argument("--public", type=Path, metavar="DIR", help="pictures without it")
+    data.add_argument(
+        "--private", action=Once, type=Path, metavar="DIR", help="pictures with the secret"
+    )
+    data.add_argument("--public", action=Once, type=Path, metavar="DIR", help="pictures without it")
     data.add_argument(
         "--labels",
+        action=Once,
         type=Path,
         metavar="FILE.csv",
         help="a table with a `file` column, and perhaps `split`",
     )
-    data.add_argument("--secret", metavar="COLUMN", help="the column with the secret's values")
-    data.add_argument("--useful", metavar="COLUMN", help="a column that should stay predictable")
     data.add_argument(
-        "--group", metavar="COLUMN", help="a person or clip, to keep on one side of the split"
+        "--secret", action=Once, metavar="COLUMN", help="the column with the secret's values"
+    )
+    data.add_argument(
+        "--useful", action=Once, metavar="COLUMN", help="a column that should stay predictable"
+    )
+    data.add_argument(
+        "--group",
+        action=Once,
+        metavar="COLUMN",
+        help="a person or clip, to keep on one side of the split",
     )
     parser.add_argument("--minutes", type=duration, metavar="M", help=minutes)
     parser.add_argument("--seed", type=int, metavar="N", help="for the random numbers (default: 0)")

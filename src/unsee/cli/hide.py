@@ -121,7 +121,7 @@ def run(
     mute: bool,
     quality: str,
     overwrite: bool,
-    files_from: str | None,
+    files_from: list[str],
     device: str,
     resume: bool,
     manifest: Path | None,
@@ -146,7 +146,7 @@ def run(
     saved = None if regions is None else SavedRegions(regions)
     redactor, key = options.randomised(redactor, key, secret_value, seed)
     also_read = [path for path in (*filters, *match_files, regions, key) if path]
-    also_read += [Path(files_from)] if files_from else []
+    also_read += map(Path, files_from)
     found = [jobs.CLIPBOARD] if clipboard else jobs.for_hide(inputs, listed, output)
     if resume and redactor.channels and seed is None:  # no two runs give the same bytes
         course = replace(course, overwrite=True)

@@ -1,19 +1,35 @@
 """Arguments that several commands share."""
 
 import sys
-from argparse import ArgumentParser, _ActionsContainer
+from argparse import Action, ArgumentError, ArgumentParser, Namespace, _ActionsContainer
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
-from unsee import extras
 from unsee.cli import report
 from unsee.errors import UnseeError
 from unsee.filters import keys, networks
 from unsee.filters.redactor import Redactor
-from unsee.media import file_list
+from unsee.media import file_list, pattern_files
 from unsee.media.jobs import PIPE
 
-_MOST_MATCH_BYTES = 2**20
+
+class _Joined(Action):
+    """For a list with commas. Each use adds to it."""
+
+    def __call__(self, parser: ArgumentParser, given: Namespace, value: Any, *_: Any) -> None:
+        earlier = getattr(given, self.dest)
+        setattr(given, self.dest, value if earlier is None else f"{earlier},{value}")
+
+
+class Once(Action):
+    """For an option that says what to protect or attack. A second use must not drop the first."""
+
+    def __call__(self, parser: ArgumentParser, given: Namespace, value: Any, *_: Any) -> None:
+        if getattr(given, self.dest) not in (None, value):
+            raise ArgumentError(self, "may be given only once")
+        setattr(given, self.dest, value)
 
 
 def add_search(parser: ArgumentParser) -> None:
@@ -24,7 +40,11 @@ def add_search(parser: ArgumentParser) -> None:
         "--clipboard", action="store_true", help="the picture on the clipboard, in place of INPUT"
     )
     parser.add_argument(
-        "--files-from", metavar="LIST", help="a file with more inputs, one a line, or - for a pipe"
+        "--files-from",
+        action="append",
+        default=[],
+        metavar="LIST",
+        help="a file with more inputs, one a line, or - for a pipe; may be repeated",
     )
     add_filters(parser)
     add_provider(parser)
@@ -40,33 +60,22 @@ def add_provider(parser: ArgumentParser) -> None:
     )
 
 
-def listed(inputs: list[str], files_from: str | None, clipboard: bool) -> Iterator[str] | None:
+def listed(inputs: list[str], files_from: list[str], clipboard: bool) -> Iterator[str] | None:
     """The names of --files-from, once the ways of giving inputs have been checked."""
-    if (bool(inputs) or files_from is not None) == clipboard:
+    if bool(inputs or files_from) == clipboard:
         raise UnseeError(f"give an INPUT or --clipboard{', not both' * clipboard}")
-    if files_from == PIPE and PIPE in inputs:
+    if PIPE in files_from and PIPE in inputs:
         raise UnseeError("the pipe cannot carry both a list and a picture")
-    return None if files_from is None else file_list.names(files_from)
+    lists = map(file_list.names, dict.fromkeys(files_from))
+    return chain.from_iterable(lists) if files_from else None
 
 
 def patterns(match: list[str], match_files: list[Path]) -> list[str] | None:
     """Those of --match, and then the lines of each --match-file."""
-    given = list(match)
-    for path in match_files:
-        extras.check("text", "--match-file")
-        from charset_normalizer import from_path
-
-        try:
-            if path.stat().st_size > _MOST_MATCH_BYTES:
-                raise UnseeError(f"{path} is over the limit of {_MOST_MATCH_BYTES // 2**20} MiB")
-            text = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-        except OSError as error:
-            raise UnseeError(f"cannot read the patterns in {path}: {error.strerror}") from None
-        lines = [line.strip() for line in str(text or "").splitlines() if line.strip()]
-        if not lines or any("\0" in line for line in lines):
-            raise UnseeError(f"{path} holds no patterns; it must be plain text, with one a line")
-        given += lines
-    return given or None
+    files = [pattern_files.read(path) for path in match_files]
+    report.warn(warning for file in files for warning in file.warnings)
+    lines = [line for file in files for line in file.lines]
+    return [*match, *lines, *(line for file in files for line in file.alternatives)] or None
 
 
 def add_filters(parser: _ActionsContainer) -> None:
@@ -80,7 +89,10 @@ def add_filters(parser: _ActionsContainer) -> None:
         help="a filter file from unsee train, in place of the default kind; may be repeated",
     )
     parser.add_argument(
-        "--kinds", metavar="KIND,...", help="codes, faces, text, pii or all (default: codes)"
+        "--kinds",
+        action=_Joined,
+        metavar="KIND,...",
+        help="codes, faces, text, pii or all; may be repeated (default: codes)",
     )
     parser.add_argument(
         "--match",

@@ -57,7 +57,7 @@ def run(
     match: list[str],
     match_files: list[Path],
     threshold: float | None,
-    files_from: str | None,
+    files_from: list[str],
     device: str,
     as_json: bool,
 ) -> int:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unsee import extras
-from unsee.cli import data, report, tasks
+from unsee.cli import data, options, report, tasks
 from unsee.errors import UnseeError
 from unsee.filters import filter_file
 from unsee.filters.taught import fill
@@ -22,6 +22,7 @@ def declare(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("--method region")
     group.add_argument(
         "--examples",
+        action=options.Once,
         type=Path,
         metavar="DIR",
         help="a few cut-outs of the secret, in place of --private; they go with --public",
@@ -112,7 +113,7 @@ def run(
             budget=Budget(job.deadline, job.seed, place, progress),
         )
     files.write(output, filter_file.dumps(file), overwrite=job.overwrite)
-    files.write(sheet, trial.sheet, overwrite=job.overwrite)
+    files.write(sheet, trial.sheet, overwrite=job.overwrite, mode=files.PRIVATE)
     checkpoint.remove(job.checkpoint)
     taught = (
         report.counted(len(cut), "example")

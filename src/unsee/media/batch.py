@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from threading import Event
 
 from unsee.cores import usable_cores
-from unsee.errors import NotAPictureError, UnseeError
+from unsee.errors import NotAPictureError, UnseeError, cause
 from unsee.filters import networks
 from unsee.filters.regions import Region
 from unsee.media import formats
@@ -80,7 +80,7 @@ def attempt(work: Work, job: Job, watch: Watch) -> Outcome:
     except UnseeError as error:
         reason = str(error)
     except OSError as error:
-        reason = f"it cannot be read ({error.strerror})"
+        reason = f"it cannot be read ({cause(error)})"
     except MemoryError:
         reason = "there is not enough memory for it"
     except Exception as error:  # a fault in unsee: this file gets no output, the others go on

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from io import TextIOWrapper
 
-from unsee.errors import UnseeError
+from unsee.errors import UnseeError, cause
 from unsee.media.jobs import PIPE
 
 
@@ -16,7 +16,7 @@ def _meant(name: str, source: str) -> str:
     if os.path.lexists(name):
         return name
     if re.search("[\x01-\x08\x0e-\x1f\udc80-\udcff]", name):
-        raise UnseeError(f"{source} is not a list of names in UTF-8")
+        raise UnseeError(f"{source} is not a list of names in UTF-8; save it as UTF-8")
     return os.path.expanduser(re.sub(r"""^(["'])(.*)\1$""", r"\2", name.strip()))  # noqa: PTH111
 
 
@@ -25,13 +25,15 @@ def names(source: str) -> Iterator[str]:
     is_pipe, is_empty = source == PIPE, True
     try:
         with open(sys.stdin.fileno() if is_pipe else source, "rb", closefd=not is_pipe) as file:
-            encoding = "utf-16" if file.peek(2).startswith(codecs.BOM_UTF16_LE) else "utf-8-sig"
+            is_wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            encoding = "utf-16" if is_wide else "utf-8-sig"
             for line in TextIOWrapper(file, encoding, "surrogateescape"):
                 for name in filter(str.strip, line.rstrip("\n").split("\0")):
                     yield _meant(name, source)
                     is_empty = False
-    except (OSError, UnicodeError) as error:
-        cause = getattr(error, "strerror", error)
-        raise UnseeError(f"cannot read the list {source}: {cause}") from None
+    except OSError as error:
+        raise UnseeError(f"cannot read the list {source}: {cause(error)}") from None
+    except UnicodeError:
+        raise UnseeError(f"the list {source} is damaged UTF-16; save it as UTF-8") from None
     if is_empty:
         raise UnseeError(f"the list {source} names no file")

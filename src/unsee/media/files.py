@@ -2,13 +2,18 @@
 
 import hashlib
 import os
+import stat
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
-from unsee.errors import UnseeError
+from unsee.errors import UnseeError, cause
 from unsee.media import formats
+
+PRIVATE, ANYONES = 0o600, 0o666
+"""Modes of new files, which the umask narrows. The first is for what gives originals away."""
 
 
 def read(path: Path) -> bytes:
@@ -50,16 +55,35 @@ def sweep(targets: Iterable[Path]) -> None:
                 partial.unlink(missing_ok=True)
 
 
+def make_folder(folder: Path, like: Path | None = None) -> None:
+    """With its parents. Those that mirror the folders of `like` are no more open than they are."""
+    if not folder.is_dir() and folder != folder.parent:
+        make_folder(folder.parent, like.parent if like and like.name == folder.name else None)
+        folder.mkdir(like.stat().st_mode & 0o777 | 0o700 if like else 0o777, exist_ok=True)
+
+
+def permissions(like: os.stat_result, folder: Path) -> int:
+    """For a new file in the folder, which nobody may read who may not read the file `like`."""
+    mode, there = like.st_mode & 0o666 | PRIVATE, folder.stat()
+    inherits_group = sys.platform != "linux" or there.st_mode & stat.S_ISGID
+    if like.st_gid == (there.st_gid if inherits_group else os.getegid()):
+        return mode
+    return mode & ~0o070 | mode & (mode & 0o007) << 3  # another group counts as anyone
+
+
 @contextmanager
-def whole(path: Path, *, overwrite: bool, or_same: bool = False) -> Iterator[Path]:
+def whole(
+    path: Path, *, overwrite: bool, or_same: bool = False, mode: int = ANYONES
+) -> Iterator[Path]:
     """A file to write. It reaches the disk under a hidden name, and only then gets its own.
 
     With `or_same`, a file that is there already is no obstacle if it has the same bytes.
     """
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     partial = path.with_name(f"{_mark(path)}{os.urandom(4).hex()}.partial")
     try:
-        with partial.open("xb") as file:
+        partial.touch(mode, exist_ok=False)
+        with partial.open("r+b") as file:
             yield partial
             os.fsync(file.fileno())
         if or_same and not overwrite and path.is_file():
@@ -81,6 +105,9 @@ def whole(path: Path, *, overwrite: bool, or_same: bool = False) -> Iterator[Pat
         partial.unlink(missing_ok=True)
 
 
-def write(path: Path, data: bytes, *, overwrite: bool) -> None:
-    with whole(path, overwrite=overwrite) as partial:
-        partial.write_bytes(data)
+def write(path: Path, data: bytes, *, overwrite: bool, mode: int = ANYONES) -> None:
+    try:
+        with whole(path, overwrite=overwrite, mode=mode) as partial:
+            partial.write_bytes(data)
+    except OSError as error:
+        raise UnseeError(f"{path} cannot be written ({cause(error)})") from error

@@ -4,10 +4,11 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from glob import glob
 from pathlib import Path
 from typing import Any
 
-from unsee.errors import UnseeError
+from unsee.errors import UnseeError, cause
 from unsee.media import formats
 
 PIPE = "-"
@@ -48,7 +49,7 @@ def _walk(folder: Path) -> Iterator[Job]:
     try:
         names = sorted(os.listdir(folder))  # noqa: PTH208 (a million paths would fill the memory)
     except OSError as error:
-        yield Job(folder, problem=f"the folder cannot be read ({error.strerror})")
+        yield Job(folder, problem=f"the folder cannot be read ({cause(error)})")
         return
     for name in names:
         if os.path.isdir(path := folder / name):  # noqa: PTH112 (Path.is_dir can raise)
@@ -60,6 +61,16 @@ def _walk(folder: Path) -> Iterator[Job]:
             yield Job(path, skip="it is not a plain file")
         else:
             yield Job(path, in_folder=True)
+
+
+def _expanded(inputs: Iterable[str]) -> list[str]:
+    """With `*` and `?` replaced by the names that they match, which Windows leaves to programs."""
+
+    def matches(name: str) -> list[str]:
+        pattern = name.replace("[", "[[]")
+        return [] if os.path.lexists(name) else sorted(glob(pattern))  # noqa: PTH207
+
+    return [one for name in inputs for one in matches(name) or [name]]
 
 
 def _sources(name: str) -> Iterable[Job]:
@@ -82,7 +93,7 @@ def _listed(name: str) -> Iterable[Job]:
 
 
 def for_scan(inputs: Sequence[str], listed: Iterable[str] = ()) -> Iterator[Job]:
-    yield from (job for name in inputs for job in _sources(name))
+    yield from (job for name in _expanded(inputs) for job in _sources(name))
     yield from (job for name in listed for job in _listed(name))
 
 
@@ -144,7 +155,7 @@ def _aimed(name: str, found: Iterable[Job], target: Path | None) -> Iterator[Job
 
 def for_hide(inputs: Sequence[str], listed: Iterable[str] | None, out: str | None) -> Iterator[Job]:
     """Jobs with their targets. `JobList` guards those."""
-    names = list({os.path.normpath(n) if n else n: n for n in inputs}.values())
+    names = list({os.path.normpath(n) if n else n: n for n in _expanded(inputs)}.values())
     for name in names:
         target = _target(name, out, len(names) == 1 and listed is None)
         yield from _aimed(name, _sources(name), target)

@@ -5,43 +5,15 @@ from typing import Any
 
 from PIL import ExifTags, Image
 
-# The tags that colour management reads, and the profile's name and notice. Others are private
-# data: macOS, for one, puts the display's serial number in the profile of each screenshot.
-_PROFILE_TAGS = {
-    *(f"{colour}{part}" for colour in "rgb" for part in ("XYZ", "TRC")),
-    *(f"{way}{intent}" for way in ("A2B", "B2A", "D2B", "B2D", "pre") for intent in range(4)),
-    *("kTRC", "wtpt", "bkpt", "chad", "chrm", "cicp", "lumi", "meas", "view", "gamt", "tech"),
-    *("ciis", "rig0", "rig2", "clro", "clrt", "desc", "cprt", "dmnd", "dmdd", "vued"),
-}
-_HEADER = 128
+from unsee.media import profiles
+
 _INTEROP_INDEX = 1
-
-
-def colour_profile(profile: object) -> bytes | None:
-    """An ICC profile with all else blanked. A standard one comes back unchanged."""
-    if not isinstance(profile, bytes) or profile[36:40] != b"acsp" or len(profile) < _HEADER + 4:
-        return None
-    table = profile[_HEADER + 4 :][: 12 * int.from_bytes(profile[_HEADER : _HEADER + 4])]
-    entries = struct.iter_unpack(">4sII", table[: len(table) // 12 * 12])
-    kept = [entry for entry in entries if entry[0].decode("latin-1") in _PROFILE_TAGS]
-    end = max((start + size for _, start, size in kept), default=0)
-    if not _HEADER + 4 + 12 * len(kept) < end <= len(profile):
-        return None
-    clean = bytearray(min(end + -end % 4, len(profile)))
-    for _, start, size in kept:
-        clean[start : start + size] = profile[start : start + size]
-    head = len(clean).to_bytes(4) + profile[4:_HEADER] + len(kept).to_bytes(4)
-    head += b"".join(struct.pack(">4sII", *entry) for entry in kept)
-    clean[: len(head)] = head
-    if clean != profile:
-        clean[84:_HEADER] = bytes(_HEADER - 84)  # the checksum no longer holds; zero means none
-    return bytes(clean)
 
 
 def allowed(image: Image.Image) -> dict[str, Any]:
     """The profile and resolution, as arguments for `Image.save`."""
     kept: dict[str, Any] = {}
-    if profile := colour_profile(image.info.get("icc_profile")):
+    if profile := profiles.cleaned(image.info.get("icc_profile")):
         kept["icc_profile"] = profile
     dpi = image.info.get("dpi")
     if isinstance(dpi, tuple) and all(1 < float(value) < 65536 for value in dpi):

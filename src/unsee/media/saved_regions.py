@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from unsee.errors import UnseeError
+from unsee.errors import UnseeError, cause
 from unsee.filters.regions import Region
 
 VERSION = 1
@@ -133,7 +133,7 @@ def entries(path: Path, *, may_be_lines: bool = False) -> list[Entry]:
         is_lines = may_be_lines and b'"pictures"' not in data.replace(b"\0", b"")
         return list(_lines(data)) if is_lines else _document(data)
     except OSError as error:
-        raise UnseeError(f"cannot read the regions in {path}: {error.strerror}") from None
+        raise UnseeError(f"cannot read the regions in {path}: {cause(error)}") from None
     except (ValueError, RecursionError) as error:
         raise UnseeError(f"cannot use the regions in {path}: {error}") from None
 

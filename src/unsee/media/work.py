@@ -1,6 +1,8 @@
 """What `hide` and `scan` do with one input, a picture or a clip."""
 
+import os
 import shutil
+import stat
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -11,7 +13,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-from unsee.errors import UnseeError
+from unsee.errors import UnseeError, cause
 from unsee.filters.redactor import Redactor
 from unsee.media import clipboard, conversion, files, formats, redaction
 from unsee.media.batch import Outcome, Watch
@@ -54,7 +56,7 @@ def _writing(job: Job) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UnseeError(f"{job.destination} cannot be written ({error.strerror})") from error
+        raise UnseeError(f"{job.destination} cannot be written ({cause(error)})") from error
 
 
 @contextmanager
@@ -98,8 +100,14 @@ class Hiding:
     resumes: bool = False
 
     def _whole(self, job: Job, target: Path) -> AbstractContextManager[Path]:
+        files.make_folder(
+            target.parent, job.source.parent if job.source and job.in_folder else None
+        )
+        source = job.source.stat() if job.source else os.fstat(0)
+        is_file = stat.S_ISREG(source.st_mode)
+        mode = files.permissions(source, target.parent) if is_file else files.ANYONES
         overwrite = self.overwrite or job.may_replace
-        return files.whole(target, overwrite=overwrite, or_same=self.resumes)
+        return files.whole(target, overwrite=overwrite, or_same=self.resumes, mode=mode)
 
     def __call__(self, job: Job, watch: Watch) -> Outcome:
         with _opened(job) as (file, container):
@@ -134,8 +142,7 @@ class Hiding:
         if job.is_clipboard:
             raise UnseeError("it holds a clip; save that as a file")
         _check_name(job, lambda path: path.suffix and not containers.by_name(path), "clip")
-        target = self._whole(job, job.target) if job.target else _for_the_pipe()
-        with _writing(job), target as path:
+        with _writing(job), self._whole(job, job.target) if job.target else _for_the_pipe() as path:
             summary = clips.hide(
                 clips.Clip(file, container, self.keeps_regions, watch.reached),
                 self.redactor,

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
-from unsee.errors import UnseeError
+from unsee.errors import UnseeError, cause
 from unsee.media import files
 from unsee.media.datasets.records import DONE, VERSION, Record
 
@@ -34,17 +34,17 @@ def rewritten(path: Path) -> Iterator[tuple[TextIO, Iterator[Record]]]:
     """The emptied file, and what it said was done. That is kept aside until a run gets through."""
     with ExitStack() as stack:
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with (
-                earlier(path).open("ab") as kept,
-                suppress(FileNotFoundError),
-                path.open("rb") as old,
-            ):
+            files.make_folder(path.parent)
+            for own in (path, earlier(path)):
+                own.touch(files.PRIVATE)
+                with suppress(OSError):  # a camera's card has no modes
+                    own.chmod(files.PRIVATE)
+            with earlier(path).open("ab") as kept, path.open("rb") as old:
                 kept.write(b"\n")
                 shutil.copyfileobj(old, kept)
             lines = stack.enter_context(path.open("w", 1, "ascii", newline="\n"))
         except OSError as error:
-            raise UnseeError(f"the manifest {path} cannot be written ({error.strerror})") from None
+            raise UnseeError(f"the manifest {path} cannot be written ({cause(error)})") from None
         yield lines, _finished(earlier(path))
     earlier(path).unlink()
 

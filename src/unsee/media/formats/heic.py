@@ -6,7 +6,7 @@ import numpy as np
 
 from unsee.errors import UnseeError
 from unsee.filters.canvas import Canvas
-from unsee.media import limits, metadata
+from unsee.media import limits, profiles
 from unsee.media.picture import Frame, Picture
 
 try:
@@ -24,7 +24,7 @@ def read(data: bytes) -> Picture:
     for image in file:
         samples = np.atleast_3d(np.array(image))[:, : image.size[0]]
         frame = Frame(Canvas(samples, "rgb" if samples.shape[2] > 2 else "grey"))
-        if profile := metadata.colour_profile(image.info.get("icc_profile")):
+        if profile := profiles.cleaned(image.info.get("icc_profile")):
             frame.settings["icc_profile"] = profile
         if space := image.info.get("nclx_profile"):  # a few numbers that name a colour space
             frame.settings["nclx_profile"] = space
