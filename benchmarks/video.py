@@ -5,6 +5,7 @@ import statistics
 import sys
 import tempfile
 from collections.abc import Iterator
+from itertools import islice
 from json import dumps
 from pathlib import Path
 
@@ -12,8 +13,10 @@ import av
 import cv2
 import numpy as np
 
+import unsee
 from benchmarks import commands, footage, peers, sets
 from unsee.arrays import Array
+from unsee.filters.regions import mask
 
 WHOLE = sets.scorer()["WHOLE"]
 _LEAST_IN_VIEW = 16  # pixels of a secret that count as showing it
@@ -109,6 +112,36 @@ def terminal(work: Path, seeds: range) -> None:
     print(f"terminals: {score}")
 
 
+def stills(work: Path, seeds: range) -> None:
+    """On real clips, against every seventh frame as a still. False alarms count too."""
+    for kind in ("codes", "faces", "text"):
+        hider, shares, areas = unsee.load(kinds=kind), [], np.zeros(2)
+        for path in _real():
+            pictures = [np.rot90(rgb, turn // 90).copy() for rgb, turn in _shown(path)]
+            for number, result in enumerate(hider.stream(pictures)):
+                if number % 7 == 3:
+                    found, shape = hider.scan(pictures[number]), pictures[number].shape[:2]
+                    cover = mask(result.regions, *shape)
+                    areas += cover.sum(), mask(found, *shape).sum()
+                    shares += [cover[_without_margin(one, shape)].mean() for one in found]
+        gone = sum(share >= WHOLE for share in shares)
+        print(
+            f"{kind}: {gone} of {len(shares)}, with {areas[0] / max(areas[1], 1):.2f} of the area"
+        )
+
+
+def _shown(path: Path) -> Iterator[tuple[Array, int]]:
+    with av.open(path) as file:
+        for frame in islice(file.decode(video=0), 90):
+            yield frame.to_ndarray(format="rgb24"), frame.rotation
+
+
+def _without_margin(region: unsee.Region, shape: tuple[int, int]) -> Array:
+    corners = np.array(region.polygon)
+    core = corners.mean(axis=0) + 0.7 * (corners - corners.mean(axis=0))
+    return cv2.fillPoly(np.zeros(shape, np.uint8), [np.int32(core.round())], 1) > 0
+
+
 def _timeline(path: Path) -> list[list[tuple]]:
     with av.open(path) as file:
         times = [(f.pts * f.time_base, f.width, f.height, f.rotation) for f in file.decode(video=0)]
@@ -169,7 +202,9 @@ def memory(work: Path, seeds: range) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (cover, terminal, fidelity, speed, faces, memory)}
+    parts = {
+        part.__name__: part for part in (cover, terminal, stills, fidelity, speed, faces, memory)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--first-seed", type=int, default=0, help="the tracker was built on 100 up")

@@ -71,7 +71,7 @@ def _close(totals: Totals, regions: Path | None, clipboard: bool) -> None:
         [skipped] * bool(totals.skipped),
         _redrawn(redactor, totals),
         report.filters_warnings(redactor),
-        totals.sound("copied unchanged. --mute drops it"),
+        totals.sound("copied, or encoded again where the clip trims it. --mute drops it"),
         totals.left_out("Not examined, and not copied"),
         [_CLIPBOARD[totals.failed > 0]] if clipboard else [],
         f"{caution} Look at each {'clip' if totals.clips else 'picture'} before you share it.",

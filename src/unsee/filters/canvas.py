@@ -75,8 +75,8 @@ class Canvas:
         """An upright H×W×3 uint8 copy of the colour, whatever the alpha says."""
         colour = self.upright[..., : _CHANNELS[self.colours]]
         if colour.dtype != np.uint8:
-            scaled = finite(colour) * np.float32(255 / self.white)
-            colour = np.rint(scaled).clip(0, 255).astype(np.uint8)
+            scaled = finite(colour).clip(0, self.white) * np.float32(255 / self.white)
+            colour = np.rint(scaled).astype(np.uint8)
         if self.colours == "cmyk":
             colour = ((255 - colour[..., :3]) * (255 - colour[..., 3:]).astype(np.uint16)) // 255
         return np.array(np.broadcast_to(colour, (*colour.shape[:2], 3)), np.uint8, order="C")

@@ -29,6 +29,10 @@ class Focus:
         cost = ((boxes.sides(parts) + 16).prod(axis=1) + _CALL).sum()
         return parts if cost < width * height else boxes.of([(0, 0, width, height)])
 
+    def on_known(self) -> "Focus":
+        corners = [(*outline.min(axis=0), *outline.max(axis=0)) for outline in self.known]
+        return Focus(np.rint(corners).astype(int), [])
+
     def holds(self, outline: Array) -> bool:
         """Whether enough of it has changed for it to be something new."""
         x, y, width, height = cv2.boundingRect(outline)

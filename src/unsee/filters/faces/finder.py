@@ -47,12 +47,6 @@ def _thorough(shape: tuple[int, ...], area: int, turns: int) -> Iterator[_View]:
     yield _View(96 / max(shape), turns, border=32)  # for a face that fills the frame
 
 
-def _quick(shape: tuple[int, ...]) -> Iterator[_View]:
-    """For what moves in video. The smallest faces are left to its whole searches and tracking."""
-    yield _View(0.5, is_mirrored=True)
-    yield from list(_thorough(shape, _DOUBLE_BELOW, 0))[2:]
-
-
 def _glances(shape: tuple[int, ...], turns: int) -> Iterator[_View]:
     scale = min(max(0.35, 320 / max(shape)), 1)
     yield _View(scale, turns)
@@ -136,33 +130,43 @@ def _outline(face: _Face, size: Array) -> Array:
     return np.array(points, np.float32)
 
 
-def find(rgb: Array, threshold: float | None, focus: Focus | None = None) -> list[Array]:
-    """Points round each face in an H×W×3 uint8 picture, with margins."""
-    shape, area, halvings, upright = rgb.shape[:2], rgb[..., 0].size, [rgb], {0}
-    if min(shape) < _SMALLEST:
-        return []
-
-    is_quick = focus is not None and area > _DOUBLE_BELOW
+def _candidates(halvings: list[Array], focus: Focus | None) -> list[_Face]:
+    shape, area, upright = halvings[0].shape[:2], halvings[0][..., 0].size, {0}
 
     def answered(views: Iterator[_View]) -> list[tuple[_View, Array]]:
         return [(view, _seen(halvings, view, focus)) for view in views]
 
-    answers = answered(_quick(shape) if is_quick else _thorough(shape, area, 0))
+    answers = answered(_thorough(shape, area, 0))
     for turns in (1, 2, 3):
-        answers += answered(
-            iter([_View(320 / max(shape), turns)]) if is_quick else _glances(shape, turns)
-        )
+        answers += answered(_glances(shape, turns))
     faces = list(_faces(answers, {0, 1, 2, 3}))
     if faces and faces[0].turns and faces[0].score > 0.6:  # the whole picture may be on its side
         upright.add(faces[0].turns)
-        answers += [] if is_quick else answered(_thorough(shape, area, faces[0].turns))
-    faces = list(_faces(answers, upright))
-    least = _IN_COMPANY if any(face.score > _SURE for face in faces) else _ALONE
+        answers += answered(_thorough(shape, area, faces[0].turns))
+    return list(_faces(answers, upright))
 
-    def is_accepted(face: _Face) -> bool:
+
+def find(rgb: Array, threshold: float | None, focus: Focus | None = None) -> list[Array]:
+    """Points round each face in an H×W×3 uint8 picture, with margins.
+
+    A focus gets every view that the whole picture would, so that it shows the same faces.
+    """
+    size, area, halvings = np.array(rgb.shape[1::-1]), rgb[..., 0].size, [rgb]
+    if min(size) < _SMALLEST:
+        return []
+    faces = _candidates(halvings, focus)
+
+    def is_accepted(face: _Face, least: float) -> bool:
         share = ((face.box[2:] - face.box[:2]).prod() / area) ** 0.5
         bar = max(least, min(_IN_COMPANY + _PER_DOUBLING * np.log2(share / _SMALL), _SURE - 0.05))
         return bool(face.score > np.interp(threshold or 0.5, (0, 0.5, 1), (0, bar, 1)))
 
-    found = [_outline(face, np.array(shape[::-1])) for face in faces if is_accepted(face)]
-    return [outline for outline in found if not focus or focus.holds(outline)]
+    def accepted(least: float) -> list[Array]:
+        found = [_outline(face, size) for face in faces if is_accepted(face, least)]
+        return [outline for outline in found if not focus or focus.holds(outline)]
+
+    alone, in_company = accepted(_ALONE), accepted(_IN_COMPANY)
+    company = faces
+    if focus and focus.known and len(alone) < len(in_company):  # a sure face may be out of focus
+        company = faces + _candidates(halvings, focus.on_known())
+    return in_company if any(face.score > _SURE for face in company) else alone

@@ -22,12 +22,14 @@ def tracked(
     if not redactor.labels:
         yield from ((frame, []) for frame in frames)
         return
-    tracker, held, number = Tracker(redactor), deque[_Frame](), 0
+    tracker, held, number = Tracker(redactor, look_ahead), deque[_Frame](), 0
     for frame in frames:
         tracker.push(frame)
         held.append(frame)
         if len(held) > look_ahead:
             yield held.popleft(), tracker.pop(number)
             number += 1
+    if held:
+        tracker.finish(held[-1])
     for last, frame in enumerate(held, number):
         yield frame, tracker.pop(last)

@@ -14,11 +14,12 @@ from unsee.filters.codes.pyramid import Pyramid
 from unsee.filters.redactor import Redactor
 from unsee.filters.regions import Region
 from unsee.filters.stream.changes import CELL, Changes, Motion
-from unsee.filters.stream.frames import Frame, size_of
+from unsee.filters.stream.frames import EVERYTHING, Frame, size_of
 from unsee.filters.stream.search import looks_for_writing, search
 from unsee.filters.stream.tracks import Track
 
-_REFRESH, _REFRESH_OF_WRITING = 40, 150  # changing frames, after which all is searched anyway
+_REFRESH, _LEAST_REFRESH = 40, 12  # frames from a change until all is searched anyway
+_IDLE = 0.05  # what a frame counts for until something changes
 _STRIPS = 4
 _ESTABLISHED = 3  # finds
 _LIFE, _MOST_LIFE = 25, 150  # frames that a region is carried for each find, and in all
@@ -58,8 +59,11 @@ def _wants_a_look(track: Track) -> bool:
 class Tracker:
     """Frames are pushed in order. Until one is popped, later frames can add to its regions."""
 
-    def __init__(self, redactor: Redactor) -> None:
+    def __init__(self, redactor: Redactor, look_ahead: int = 0) -> None:
+        """What only a search of the whole frame finds must be found while its frames are held."""
         self._redactor, self._held = redactor, deque[_Held]()
+        fits = look_ahead - _STRIPS if look_ahead >= _LEAST_REFRESH else _REFRESH
+        self._refresh = min(fits, _REFRESH)
         self._size = (0, 0)
         self.forget()
 
@@ -67,19 +71,20 @@ class Tracker:
         """The next frame is searched whole."""
         self._changes = Changes(for_writing=looks_for_writing(self._redactor))
         self._tracks: list[Track] = []
-        self._unsearched = 0.0
+        self._unsearched, self._has_changed = 0.0, False
 
     def _due(self, motion: Motion, lost: list[Track]) -> tuple[Array, list[Array]]:
         """The cells to search, and the outlines in which there is nothing to look for."""
         due = self._changes.due.view(np.uint8)
-        most = _REFRESH_OF_WRITING if looks_for_writing(self._redactor) else _REFRESH
-        self._unsearched += 0.2 if motion.is_still and self._unsearched < most else 1
-        strip = math.floor(self._unsearched - most)
+        self._has_changed |= not motion.is_still
+        self._unsearched += 1 if self._has_changed or self._unsearched >= self._refresh else _IDLE
+        strip = math.floor(self._unsearched - self._refresh)
         if motion.is_cut or (strip >= 0 and self._redactor.labels != ("codes",)):
             return np.ones_like(due), []
         if strip >= 0:  # a part in each frame, so that no live frame is held up
             np.array_split(due, _STRIPS, axis=1)[strip][:] = 1
             self._unsearched *= strip < _STRIPS - 1
+            self._has_changed &= strip > 0
         asking = [t for t in self._tracks if not motion.is_still and _wants_a_look(t)] + lost
         known = [t.cover for t in self._tracks if t not in asking and not t.is_writing]
         for outline, value in [*((o, 0) for o in known), *((t.cover, 1) for t in asking)]:
@@ -95,7 +100,8 @@ class Tracker:
                 return
             if not track.step(earlier.grey, later.motion, -1):
                 return
-            if track.age > life or (found.label == "face" and track.age > 5 * found.hits):
+            is_old = track.age > life or (found.label == "face" and track.age > 5 * found.hits)
+            if is_old and not track.is_sure:
                 return
             core = polygons.scaled(track.in_view, 0.94 if track.is_writing else 0.85)
             if not any(kind == track.label and _is_within(core, c) for kind, c in earlier.covers):
@@ -142,15 +148,26 @@ class Tracker:
         if size_of(frame) != self._size:
             self._size = size_of(frame)
             self.forget()
-        now.motion = motion = self._changes.see(grey)
+        needs_colour = looks_for_writing(self._redactor) or self._redactor.taught
+        rgb = frame.seen(EVERYTHING, in_colour=True).rgb() if needs_colour else None
+        now.motion = motion = self._changes.see(grey, rgb)
         carried = [track for track in self._tracks if track.step(grey, motion)]
         lost = [track for track in self._tracks if track not in carried and not track.is_leaving]
         self._tracks = carried
-        due, known = self._due(motion, lost)
+        self._search(frame, *self._due(motion, lost))
+
+    def finish(self, frame: Frame) -> None:
+        """Search all of the frame that was pushed last, if that is owed. It must still be held."""
+        if self._has_changed:
+            self._search(frame, np.ones_like(self._changes.due, np.uint8), [])
+
+    def _search(self, frame: Frame, due: Array, known: list[Array]) -> None:
+        now = self._held[-1]
         found, searched = search(self._redactor, frame, due, known)
         for box in searched:
             self._changes.pay(box)
-        self._unsearched *= not due.all()
+        if due.all():
+            self._unsearched, self._has_changed = 0, False
         for label, outline in sorted(found, key=lambda pair: -cv2.contourArea(pair[1])):
             self._take(label, outline, now)
         self._tracks = [

@@ -65,29 +65,33 @@ def off_axis(first: float | Array, second: float | Array) -> Array:
     return np.asarray(np.abs((np.subtract(first, second) + math.pi / 2) % math.pi - math.pi / 2))
 
 
-def _paper(rgb: Array) -> list[float]:
-    """The commonest colour. Where ink fills a crop, the median is neither ink nor paper."""
-    pixels = rgb[:: len(rgb) // 32 + 1, :: rgb.shape[1] // 128 + 1].reshape(-1, 3)
-    shades = pixels.sum(axis=1) // 48
-    return list(np.median(pixels[shades == np.bincount(shades.astype(int)).argmax()], axis=0))
+def _on_paper(rgb: Array) -> Array:
+    """With a border of its paper, two pixels wide. Repeating the edge would smear the ink there."""
+    shades = rgb[:: len(rgb) // 32 + 1, :: rgb.shape[1] // 128 + 1].mean(axis=2)
+    commonest = 16 * np.bincount(shades.ravel().astype(int) // 16).argmax() + 8
+    without_ink = cv2.MORPH_CLOSE if commonest > shades.mean() else cv2.MORPH_OPEN
+    stroke = np.ones((min(max(min(rgb.shape[:2]) // 3, 5), 21) | 1,) * 2, np.uint8)
+    paper = cv2.morphologyEx(rgb, without_ink, stroke)
+    paper = cv2.copyMakeBorder(paper, 2, 2, 2, 2, cv2.BORDER_REPLICATE)
+    paper[2:-2, 2:-2] = rgb
+    return paper
 
 
 def straightened(
     rgb: Array, corner: Array, axes: Array, steps: tuple[float, float], size: tuple[int, int]
 ) -> Array:
-    """A view from `corner` along the axes, whose pixels are `steps` of the picture's apart.
-
-    Beyond the picture it is plain paper. A repeated edge would smear any ink that touches it.
-    """
+    """A view from `corner` along the axes, whose pixels are `steps` of the picture's apart."""
     spans = axes * np.multiply(steps, size)[:, None]
     corners = corner + np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) @ spans
     start = np.clip(corners.min(axis=0) - 2, 0, np.subtract(rgb.shape[1::-1], 1)).astype(int)
     end = np.maximum(corners.max(axis=0) + 3, start + 1).astype(int)
     source = rgb[start[1] : end[1], start[0] : end[0]]
+    if (corners < 0).any() or (corners > rgb.shape[1::-1]).any():
+        source, start = _on_paper(source), start - 2
     matrix = np.column_stack([(axes * np.array(steps)[:, None]).T, corner - start])
     while min(steps) > 1.4 and min(source.shape[:2]) > 1:
         source = cv2.resize(source, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         matrix, steps = matrix / 2, (steps[0] / 2, steps[1] / 2)
     matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from pixel centres
     flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if min(steps) < 0.9 else cv2.INTER_LINEAR)
-    return cv2.warpAffine(source, matrix, size, flags=flags, borderValue=_paper(source))
+    return cv2.warpAffine(source, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
