@@ -1,5 +1,6 @@
 """Small seeded clips, and what FFmpeg reads back from them."""
 
+import struct
 from fractions import Fraction
 
 import av
@@ -45,8 +46,8 @@ def write(
             "libvpx-vp9": {"deadline": "realtime", "crf": "20"},
         }
         track = file.add_stream(codec, 25, settings.get(codec, {}))
-        track.height, track.width = frames[0].shape[:2]
-        track.pix_fmt = format
+        track.codec_context.height, track.codec_context.width = frames[0].shape[:2]
+        track.codec_context.pix_fmt = format
         track.time_base = track.codec_context.time_base = Fraction(1, 1000)
         if prepare:
             prepare(file, track)
@@ -81,6 +82,15 @@ def stored(path):
     """Each frame's first byte and its time, in the file's order."""
     with av.open(path) as file:
         return [(p.pos, float(p.pts * p.time_base)) for p in file.demux(video=0) if p.size]
+
+
+def length(path):
+    """As the header has it. FFmpeg's figure for an MP4 depends on the order of decoding."""
+    if b"mvhd" in (data := path.read_bytes()):
+        unit, count = struct.unpack_from(">2I", data, data.index(b"mvhd") + 16)
+        return Fraction(count, unit)
+    with av.open(path) as file:
+        return Fraction(file.duration, av.time_base)
 
 
 def pictures(path):

@@ -51,8 +51,8 @@ def test_the_clip_stays_the_clip(tmp_path, suffix, codec, format, size, sounds):
     assert clips.sound(out) == clips.sound(source)
     assert len(clips.sound(out)) == len(sounds)
     with av.open(source) as old, av.open(out) as new:
-        assert new.streams.video[0].codec.id == old.streams.video[0].codec.id
-        assert abs(new.duration - old.duration) <= 1000
+        assert new.streams.video[0].codec_context.name == old.streams.video[0].codec_context.name
+    assert abs(clips.length(out) - clips.length(source)) <= Fraction(1, 1000)
     for before, after in zip(clips.pictures(source), clips.pictures(out), strict=True):
         assert decodes(before) == [PAYLOAD]
         assert not decodes(after)
@@ -157,6 +157,16 @@ def test_nothing_else_rides_along(tmp_path, run):
         assert mark not in (tmp_path / "in.unsee.mkv").read_bytes()
     assert "1 sound track" in run("hide", source, "--mute", "-o", "mute.mp4").stderr
     assert clips.sound(tmp_path / "mute.mp4") == {}
+
+
+def test_tags_that_are_not_utf8_are_no_obstacle(tmp_path, run):
+    def name(file, track):
+        file.metadata["title"] = track.metadata["title"] = "Roe's"
+
+    source = clips.write(tmp_path / "in.mkv", clips.sliding(2), prepare=name, write_crc32="0")
+    source.write_bytes(source.read_bytes().replace(b"Roe's", b"Ro\xe9\xffs"))
+    assert len(clips.decoded(hide(source))) == 2
+    assert run("live", "-", "--to", "live.mkv", stdin=source.read_bytes()).returncode == 0
 
 
 def test_filter_files_work_on_clips(tmp_path, run):

@@ -20,6 +20,7 @@ from unsee.media import formats
 from unsee.media.jobs import PIPE
 from unsee.media.video import containers, reader
 from unsee.media.video.planes import Layout, Planes
+from unsee.media.video.pyav import fraction, open_input
 
 _SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "rtmps", "rtp", "srt", "tcp", "udp")
 _PROTOCOLS = ",".join((*_SCHEMES, "tls", "crypto"))  # not `file`, which a playlist could name
@@ -86,13 +87,13 @@ def _container(name: str, stack: ExitStack) -> InputContainer:
         if urlsplit(name.partition("://")[0] + "://").scheme not in _SCHEMES:
             raise UnseeError(f"an address must start with one of {', '.join(_SCHEMES)}")
         options = quick | {"protocol_whitelist": _PROTOCOLS, "tls_verify": "1"}
-        return av.open(name, options=options, timeout=_SILENCE, metadata_errors="replace")
+        return open_input(name, options=options, timeout=_SILENCE)
     if name == PIPE and (sys.stdin is None or sys.stdin.isatty()):
         raise UnseeError("'-' reads video from a pipe, and there is none")
     if name == PIPE or Path(name).is_fifo():
         place = "pipe:0" if name == PIPE else f"file:{name}"
         options = quick | {"format_whitelist": "yuv4mpegpipe,nut,mpegts,matroska,mov,flv,mjpeg"}
-        return av.open(place, options=options, metadata_errors="replace")
+        return open_input(place, options=options)
     file = stack.enter_context(Path(name).open("rb"))  # noqa: SIM115
     if not (kind := containers.identify(file.read(formats.HEAD))):
         raise UnseeError("it is not a clip in MP4, MOV, MKV or WebM")
@@ -126,7 +127,7 @@ def _source(name: str, stack: ExitStack) -> Source:
         container = stack.enter_context(_container(name, stack))
         track = reader.picture_track(container)
         is_recorded = container.duration or (not is_address(name) and Path(name).is_file())
-        rate, lead = track.guessed_rate or Fraction(0), 0 if is_recorded else _BURST
+        rate, lead = fraction(track.guessed_rate), 0 if is_recorded else _BURST
         decoded, aspect = _decoded(container, track), float(track.sample_aspect_ratio or 1)
     if not (first := next((pair for pair in decoded if pair[1]), None)) or not first[1]:
         raise UnseeError("it has no frame that decodes")

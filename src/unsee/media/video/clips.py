@@ -19,6 +19,7 @@ from unsee.filters.stream.painter import Painter
 from unsee.filters.stream.stream import LOOK_AHEAD, tracked
 from unsee.media.video import encoders, reader
 from unsee.media.video.planes import Planes
+from unsee.media.video.pyav import fraction
 from unsee.media.video.reader import Reader
 from unsee.media.video.summary import Summary
 from unsee.media.video.writer import Writer
@@ -85,9 +86,9 @@ def started(source: Reader, writer: Writer, container: str, quality: str) -> Non
             writer.add_sound(stream)
         else:
             codec = track.codec_context.codec.canonical_name
-            rate = min(max(track.average_rate or Fraction(30), Fraction(1)), Fraction(240))
+            rate = min(max(fraction(track.average_rate) or Fraction(30), Fraction(1)), Fraction(240))
             encoder = encoders.chosen(codec, container, layout, quality)
-            writer.add_video(encoder, layout, rate, track.sample_aspect_ratio)
+            writer.add_video(encoder, layout, rate, fraction(track.sample_aspect_ratio))
     writer.start()
 
 

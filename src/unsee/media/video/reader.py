@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import chain
-from typing import Any, BinaryIO, TypeAlias
+from typing import BinaryIO
 
 import av
 from av.container import InputContainer
@@ -15,8 +15,8 @@ from av.stream import Disposition
 from unsee.errors import NotAPictureError, UnseeError
 from unsee.media.video import containers
 from unsee.media.video.planes import Layout, Planes, check_size
+from unsee.media.video.pyav import Packet, fraction, open_input
 
-Packet: TypeAlias = "av.Packet[Any]"
 _MOST_REORDERED = 16  # frames, in H.264 and HEVC
 
 
@@ -51,7 +51,7 @@ def _time_of(byte: int, container: InputContainer, track: av.VideoStream) -> flo
         is_settled = start <= (last[-1].dts or 0)  # no frame is shown before it is decoded
         if is_settled or start <= end + duration / 2:
             end = start + duration
-    return float(end * (track.time_base or 0))
+    return float(end * fraction(track.time_base))
 
 
 def opened(file: BinaryIO, kind: str) -> InputContainer:
@@ -59,7 +59,7 @@ def opened(file: BinaryIO, kind: str) -> InputContainer:
     broken = containers.first_break(file, kind)
     try:
         demuxer = "matroska" if containers.is_matroska(kind) else "mov"
-        container = av.open(file, "r", demuxer, metadata_errors="replace")
+        container = open_input(file, demuxer)
     except av.FFmpegError:
         raise _damaged(0, "its header or its index cannot be read") from None
     entries = (entry for stream in container.streams for entry in stream.index_entries)
@@ -78,7 +78,7 @@ class Reader:
         # Without this, the decoder paints over damage. One thread reports it at the right frame.
         self.track.codec_context.options = {"err_detect": "crccheck+explode"}
         self.track.codec_context.thread_type = "SLICE"
-        self.time_base = self.track.time_base or Fraction(1, 1000)
+        self.time_base = fraction(self.track.time_base) or Fraction(1, 1000)
         self.sounds = [s for s in container.streams.audio if with_sound and s.codec_context]
         self.duration = (container.duration or 0) / av.time_base
         self._end, self._items, self._early = 0.0, self._read(), []

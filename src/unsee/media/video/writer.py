@@ -14,7 +14,7 @@ from unsee.errors import UnseeError
 from unsee.media.video import containers
 from unsee.media.video.encoders import Encoder
 from unsee.media.video.planes import Layout, Planes
-from unsee.media.video.reader import Packet
+from unsee.media.video.pyav import Packet
 
 
 class Writer:
