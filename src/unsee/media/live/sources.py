@@ -1,5 +1,6 @@
 """Where live frames come from: a camera, a file at its own pace, a pipe or a stream address."""
 
+import errno
 import re
 import sys
 import time
@@ -9,7 +10,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import av
 import cv2
@@ -18,16 +18,25 @@ from av.container import InputContainer
 from unsee.errors import UnseeError
 from unsee.media import formats
 from unsee.media.jobs import PIPE
-from unsee.media.video import containers, reader
+from unsee.media.live import web
+from unsee.media.video import containers, headers, reader
+from unsee.media.video.decoder import Decoder, Shown
+from unsee.media.video.headers import Header
 from unsee.media.video.planes import Layout, Planes
 from unsee.media.video.pyav import fraction, open_input
 
-_SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "rtmps", "rtp", "srt", "tcp", "udp")
-_PROTOCOLS = ",".join((*_SCHEMES, "tls", "crypto"))  # not `file`, which a playlist could name
-_SILENCE = 10.0  # seconds, after which a stream counts as lost
+_SCHEMES = ("rtsp", "rtsps", "rtmp", "rtmps", "rtp", "tcp", "udp")  # FFmpeg reads these itself
+_PROTOCOLS = ",".join((*_SCHEMES, "tls", "httpproxy"))  # not `file`, which a stream could name
+_QUICK = {"analyzeduration": "200000", "fpsprobesize": "2"}
+_CAMERA = {  # in this order. Uncompressed, USB 2 carries only 10 frames of 720p a second
+    cv2.CAP_PROP_FOURCC: cv2.VideoWriter.fourcc(*"MJPG"),
+    cv2.CAP_PROP_FRAME_WIDTH: 1280,
+    cv2.CAP_PROP_FRAME_HEIGHT: 720,
+    cv2.CAP_PROP_FPS: 30,
+}
 _BURST = 2.0  # seconds that a stream of unknown length may run ahead of the clock
 
-Decoded = tuple[float, av.VideoFrame | None]
+Decoded = tuple[float, Shown | None]
 """A time in seconds, and the frame unless it is damaged."""
 
 
@@ -59,45 +68,72 @@ def shown(name: str) -> str:
 
 def _captured(camera: cv2.VideoCapture) -> Iterator[Decoded]:
     while (taken := camera.read())[0]:
-        yield time.monotonic(), av.VideoFrame.from_ndarray(taken[1], "bgr24")  # type: ignore[arg-type]
+        frame = av.VideoFrame.from_ndarray(taken[1], "bgr24")  # type: ignore[arg-type]
+        yield time.monotonic(), Shown(frame, frame)
     raise UnseeError("the camera gives no picture")
 
 
-def _decoded(container: InputContainer, track: av.VideoStream) -> Iterator[Decoded]:
+def _decoded(container: InputContainer, track: av.VideoStream, header: Header) -> Iterator[Decoded]:
     """A stream recovers from damage at its next key frame."""
-    track.codec_context.thread_type = "SLICE"  # threads by frame each hold one back
-    seconds, step = 0.0, 1 / float(track.guessed_rate or 30)
+    decoder, (start, end) = Decoder(track), reader.shown_between(track, header)
+    seconds, step, tick = 0.0, 1 / float(track.guessed_rate or 30), fraction(track.time_base)
     try:
         for packet in container.demux(track):
             try:
-                frames: list[av.VideoFrame | None] = [*track.codec_context.decode(packet)]
+                frames: list[Shown | None] = [*decoder.decode(packet)]
             except av.InvalidDataError:
                 frames = [None]
             for frame in frames:
-                has_time = frame is not None and frame.pts is not None and track.time_base
-                seconds = float(frame.pts * track.time_base) if has_time else seconds + step  # type: ignore[operator, union-attr]
-                yield seconds, None if frame is None or frame.is_corrupt else frame
+                pts = frame.stored.pts if frame and tick else None
+                seconds = seconds + step if pts is None else float(pts * tick)
+                if pts is None or start <= pts < end:
+                    yield seconds, None if frame is None or frame.stored.is_corrupt else frame
+    except av.ExitError:
+        raise UnseeError("nothing more came in time; check that the sender is running") from None
     except av.FFmpegError as error:
-        raise UnseeError(f"it broke off ({error.strerror})") from None
+        raise UnseeError(
+            f"it broke off ({error.strerror}); check the sender and the network"
+        ) from None
 
 
-def _container(name: str, stack: ExitStack) -> InputContainer:
-    quick = {"analyzeduration": "200000", "fpsprobesize": "2"}
+def _stream(address: str, stack: ExitStack) -> InputContainer:
+    scheme, _, rest = address.partition("://")
+    if (scheme := scheme.lower()) in web.SCHEMES:
+        client = web.Client()
+        stack.callback(client.check)
+        return client.open(f"{scheme}://{rest}", _QUICK)
+    if scheme not in _SCHEMES:
+        raise UnseeError(
+            f"{scheme}:// is not supported. Give {', '.join((*web.SCHEMES, *_SCHEMES))}, or pipe it"
+            " in: ffmpeg -i ADDRESS -c copy -f nut - | unsee live - --to SINK"
+        )
+    options = _QUICK | {"protocol_whitelist": _PROTOCOLS}
+    if is_secure := scheme.endswith("s"):
+        options |= {"tls_verify": "1", "ca_file": web.ca_file()}
+    try:
+        return open_input(f"{scheme}://{rest}", options=options, timeout=web.SILENCE)
+    except OSError as error:
+        if is_secure and error.errno == errno.EIO:  # all that FFmpeg says of TLS
+            raise UnseeError(
+                f"TLS failed, or its certificate is not trusted; {web.TRUST}"
+            ) from None
+        raise
+
+
+def _container(name: str, stack: ExitStack) -> tuple[InputContainer, Header]:
     if is_address(name):
-        if urlsplit(name.partition("://")[0] + "://").scheme not in _SCHEMES:
-            raise UnseeError(f"an address must start with one of {', '.join(_SCHEMES)}")
-        options = quick | {"protocol_whitelist": _PROTOCOLS, "tls_verify": "1"}
-        return open_input(name, options=options, timeout=_SILENCE)
+        return _stream(name, stack), Header()
     if name == PIPE and (sys.stdin is None or sys.stdin.isatty()):
         raise UnseeError("'-' reads video from a pipe, and there is none")
     if name == PIPE or Path(name).is_fifo():
         place = "pipe:0" if name == PIPE else f"file:{name}"
-        options = quick | {"format_whitelist": "yuv4mpegpipe,nut,mpegts,matroska,mov,flv,mjpeg"}
-        return open_input(place, options=options)
+        options = _QUICK | {"format_whitelist": "yuv4mpegpipe,nut,mpegts,matroska,mov,flv,mjpeg"}
+        return open_input(place, options=options), Header()
     file = stack.enter_context(Path(name).open("rb"))  # noqa: SIM115
     if not (kind := containers.identify(file.read(formats.HEAD))):
         raise UnseeError("it is not a clip in MP4, MOV, MKV or WebM")
-    return reader.opened(file, kind)
+    header = headers.read(file, kind)
+    return reader.opened(file, kind), header
 
 
 def _paced(
@@ -106,9 +142,9 @@ def _paced(
     started, elapsed, last = time.monotonic(), 0.0, None
     for seconds, frame in decoded:
         step = 0 if last is None else seconds - last
-        is_jump = step < 0 or (lead > 0 and step > _SILENCE)  # the sender has started again
+        is_jump = step < 0 or (lead > 0 and step > web.SILENCE)  # the sender has started again
         elapsed, last = elapsed + (1 / 30 if is_jump else step), seconds
-        planes = None if frame is None else convert(frame)
+        planes = None if frame is None else convert(frame.picture)
         time.sleep(max(started + elapsed - lead - time.monotonic(), 0))
         yield elapsed, planes
 
@@ -118,20 +154,22 @@ def _source(name: str, stack: ExitStack) -> Source:
         camera = cv2.VideoCapture(number)
         stack.callback(camera.release)
         if not camera.isOpened():
-            raise UnseeError("there is no such camera, or it is in use or not permitted")
-        for setting, value in ((cv2.CAP_PROP_FRAME_WIDTH, 1280), (cv2.CAP_PROP_FRAME_HEIGHT, 720)):
+            raise UnseeError(
+                "there is no such camera, or it is in use or not permitted; try another number"
+            )
+        for setting, value in _CAMERA.items():
             camera.set(setting, value)
         rate, lead = Fraction(round(camera.get(cv2.CAP_PROP_FPS))), _BURST
         decoded, aspect = _captured(camera), 1.0
     else:
-        container = stack.enter_context(_container(name, stack))
-        track = reader.picture_track(container)
+        container, header = _container(name, stack)
+        track = reader.picture_track(stack.enter_context(container), header)
         is_recorded = container.duration or (not is_address(name) and Path(name).is_file())
         rate, lead = fraction(track.guessed_rate), 0 if is_recorded else _BURST
-        decoded, aspect = _decoded(container, track), float(track.sample_aspect_ratio or 1)
+        decoded, aspect = _decoded(container, track, header), float(track.sample_aspect_ratio or 1)
     if not (first := next((pair for pair in decoded if pair[1]), None)) or not first[1]:
         raise UnseeError("it has no frame that decodes")
-    own = Layout.of(first[1])
+    own = first[1].layout
     layout = own.for_live(aspect)
 
     def frames() -> Iterator[tuple[float, Planes | None]]:
@@ -144,12 +182,23 @@ def _source(name: str, stack: ExitStack) -> Source:
     return Source(layout, rate if 1 <= rate <= 240 else Fraction(30), frames())
 
 
+def _advice(name: str, error: Exception) -> str:
+    if isinstance(error, av.ExitError):
+        return "nothing came in time; check that the sender is running"
+    if isinstance(error, av.FFmpegError) and not isinstance(error, OSError | av.HTTPError):
+        return f"it is not video that can be read ({error.strerror}); check what the sender sends"
+    what = (
+        "the address, its password and the network" if is_address(name) else "its name and rights"
+    )
+    return f"{getattr(error, 'strerror', error)}; check {what}"
+
+
 def opened(name: str) -> Source:
     try:
         with ExitStack() as stack:
             return _source(name, stack)
     except (OSError, av.FFmpegError) as error:
-        cause = "nothing came in time" if isinstance(error, av.ExitError) else error.strerror
+        cause = _advice(name, error)
     except UnseeError as error:
         cause = str(error)
     raise UnseeError(f"cannot read {shown(name)}: {cause}")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -17,7 +17,7 @@ from unsee.filters.redactor import Redactor
 from unsee.filters.regions import Region
 from unsee.filters.stream.painter import Painter
 from unsee.filters.stream.stream import LOOK_AHEAD, tracked
-from unsee.media.video import encoders, reader
+from unsee.media.video import encoders, headers, reader
 from unsee.media.video.planes import Planes
 from unsee.media.video.pyav import fraction
 from unsee.media.video.reader import Reader
@@ -35,6 +35,13 @@ class Clip:
     keeps_regions: bool
     on_progress: Callable[[float], None]
     """Gets the share that is done. It may raise, to end the work."""
+
+
+@contextmanager
+def _opened(clip: Clip, *, with_sound: bool) -> Iterator[Reader]:
+    header = headers.read(clip.file, clip.container)
+    with reader.opened(clip.file, clip.container) as container:
+        yield Reader(container, clip.file, header, with_sound=with_sound)
 
 
 def _summary(clip: Clip, source: Reader) -> Summary:
@@ -69,10 +76,9 @@ def _given(
 
 
 def scan(clip: Clip, redactor: Redactor) -> Summary:
-    with reader.opened(clip.file, clip.container) as file:
-        source = Reader(file, with_sound=True)
+    with _opened(clip, with_sound=True) as source:
         summary = _summary(clip, source)
-        with ahead(source.frames(lambda packet: None)) as frames:
+        with ahead(source.frames(None)) as frames:
             for frame, regions in _found(frames, source, redactor, is_encoding=False):
                 _noted(clip, source, summary, frame, regions)
     return summary
@@ -83,10 +89,12 @@ def started(source: Reader, writer: Writer, container: str, quality: str) -> Non
     track, layout = source.track, source.layout
     for stream in sorted([track, *source.sounds], key=lambda stream: stream.index):
         if isinstance(stream, av.AudioStream):
-            writer.add_sound(stream)
+            writer.add_sound(stream, is_copied=stream.index not in source.trimmed)
         else:
             codec = track.codec_context.codec.canonical_name
-            rate = min(max(fraction(track.average_rate) or Fraction(30), Fraction(1)), Fraction(240))
+            rate = min(
+                max(fraction(track.average_rate) or Fraction(30), Fraction(1)), Fraction(240)
+            )
             encoder = encoders.chosen(codec, container, layout, quality)
             writer.add_video(encoder, layout, rate, fraction(track.sample_aspect_ratio))
     writer.start()
@@ -105,12 +113,11 @@ def hide(
     """`saved` gives the regions for a clip of this size, in place of those found."""
     try:
         with ExitStack() as stack:
-            file = stack.enter_context(reader.opened(clip.file, clip.container))
-            source = Reader(file, with_sound=not mute)
+            source = stack.enter_context(_opened(clip, with_sound=not mute))
             summary, painter = _summary(clip, source), Painter(redactor)
             writer = Writer(target, container, source.time_base, is_live=False)
             started(source, stack.enter_context(closing(writer)), container, quality)
-            frames = stack.enter_context(ahead(source.frames(writer.copy)))
+            frames = stack.enter_context(ahead(source.frames(writer)))
             pairs = (
                 _given(frames, saved(summary.size))
                 if saved
@@ -121,7 +128,10 @@ def hide(
                 writer.write(frame)
             writer.finish()
     except av.FFmpegError as error:
+        if isinstance(error, OSError):  # the caller knows the output's name
+            raise
         raise UnseeError(
-            f"it cannot be written as {container.upper()} ({error.strerror})"
+            f"it cannot be written as {container.upper()} ({error.strerror}); give -o with another"
+            " extension, or --mute"
         ) from None
     return summary

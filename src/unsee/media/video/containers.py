@@ -5,6 +5,7 @@ FFmpeg reads past such a break without an error, and would hand over part of a c
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import PurePath
 from typing import BinaryIO
 
@@ -23,6 +24,7 @@ _IN_A_SEGMENT = (
     *(0x114D9B74, 0x1549A966, 0x1654AE6B, 0x1C53BB6B, 0x1941A469, 0x1043A770, 0x1254C367),
     *(0x1A45DFA3, _SEGMENT, _CLUSTER),
 )
+_KNOWN = {*_IN_A_SEGMENT, *_IN_A_CLUSTER}
 
 
 def identify(head: bytes) -> str | None:
@@ -63,26 +65,41 @@ def _break_in_boxes(file: BinaryIO, length: int) -> int | None:
     return None
 
 
-def _break_in_elements(file: BinaryIO, length: int) -> int | None:
-    place, end = 0, length
+def element(head: bytes) -> tuple[int, int, int | None]:
+    """From 12 bytes of Matroska: a name or 0, where the body starts, and its size if stated."""
+    head = head.ljust(12, b"\0")
+    name_bytes = min(9 - head[0].bit_length(), 4)
+    size_bytes = 9 - head[name_bytes].bit_length()
+    start, unknown = name_bytes + size_bytes, 2 ** (7 * size_bytes) - 1
+    size = int.from_bytes(head[name_bytes:start]) & unknown
+    name = int.from_bytes(head[:name_bytes]) if size_bytes <= 8 else 0
+    return name, start, None if size == unknown else size
+
+
+def elements(file: BinaryIO) -> Iterator[tuple[int, int]]:
+    """In segments and clusters: each one's name and the size of its body, where the file stands.
+
+    Where the file breaks off, the last name is 0.
+    """
+    place = 0
+    length = end = file.seek(0, os.SEEK_END)
     while place < end:
         file.seek(place)
-        head = file.read(12).ljust(12, b"\0")
-        name_bytes = min(9 - head[0].bit_length(), 4)
-        name, size_bytes = int.from_bytes(head[:name_bytes]), 9 - head[name_bytes].bit_length()
-        if name not in (*_IN_A_SEGMENT, *_IN_A_CLUSTER) or size_bytes > 8:
-            return place
-        body, unknown = place + name_bytes + size_bytes, 2 ** (7 * size_bytes) - 1
-        size = int.from_bytes(head[name_bytes : name_bytes + size_bytes]) & unknown
-        if name == _SEGMENT and size != unknown:
-            end = body + size
+        name, start, size = element(file.read(12))
+        if name == _SEGMENT and size is not None:
+            end = place + start + size
         if name in (_SEGMENT, _CLUSTER):
-            place = body
-        elif body + size > length:
-            return place
-        else:
-            place = body + size
-    return None
+            size = 0
+        elif name not in _KNOWN or size is None or place + start + size > length:
+            file.seek(place)
+            yield 0, 0
+            return
+        place = file.seek(place + start) + size
+        yield name, size
+
+
+def _break_in_elements(file: BinaryIO, length: int) -> int | None:
+    return next((file.tell() for name, _ in elements(file) if not name), None)
 
 
 def first_break(file: BinaryIO, container: str) -> int | None:

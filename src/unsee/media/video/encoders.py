@@ -1,7 +1,7 @@
 """Which encoder writes a clip, and with what settings."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from unsee.errors import UnseeError
 from unsee.media.video.containers import QUALITIES
@@ -64,8 +64,16 @@ def chosen(codec: str, container: str, layout: Layout, quality: str) -> Encoder:
 
 
 def for_live(container: str, layout: Layout) -> Encoder:
-    """Cheap, since it shares the cores with a filter that must keep up."""
+    """Cheap, since it shares the cores with a filter that must keep up. It holds no frame back."""
     if container == "webm":
-        return chosen("vp9", container, layout, "low")
+        encoder = chosen("vp9", container, layout, "low")
+        return replace(encoder, options=encoder.options | {"lag-in-frames": "0"})
     options = {"preset": "ultrafast", "tune": "zerolatency", "crf": "22", "g": "60"}
     return Encoder(_X264, layout.format(), options)
+
+
+def for_sound(codec: str, container: str) -> str:
+    """Lossless sound stays so."""
+    if codec in ("opus", "vorbis") or container == "webm":
+        return "libopus"
+    return codec if codec in ("flac", "alac") or codec.startswith("pcm_") else "aac"

@@ -121,8 +121,16 @@ class Layout:
     def to_rgb(self) -> Array:
         return np.linalg.inv(self.from_rgb)
 
+    @property
+    def black(self) -> list[float]:
+        return list(self.from_rgb[:3, 3].tolist())
 
-def _samples(frame: VideoFrame, bits: int) -> list[Array]:
+    def tag(self, frame: VideoFrame) -> None:
+        frame.color_range, frame.colorspace = self.range, self.space
+        frame.color_primaries, frame.color_trc = self.primaries, self.transfer
+
+
+def samples_of(frame: VideoFrame, bits: int) -> list[Array]:
     dtype = np.uint8 if bits == 8 else np.uint16
     return [
         np.frombuffer(memoryview(plane), dtype).reshape(plane.height, -1)[:, : plane.width]
@@ -130,32 +138,34 @@ def _samples(frame: VideoFrame, bits: int) -> list[Array]:
     ]
 
 
+def converted(frame: VideoFrame, layout: Layout, format: str) -> VideoFrame:
+    same = frame.format.name.replace("yuvj", "yuv"), frame.width, frame.height
+    if same == (format, layout.width, layout.height):
+        return frame
+    is_rgb = frame.format.is_rgb or frame.format.has_palette
+    return frame.reformat(
+        layout.width,
+        layout.height,
+        format,
+        dst_colorspace="itu709" if is_rgb else None,
+        dst_color_range=layout.range or _LIMITED,
+    )
+
+
 class Planes:
     def __init__(self, layout: Layout) -> None:
         """The samples are not set yet."""
         self.layout = layout
         self.video = video = VideoFrame(layout.width, layout.height, layout.format())
-        video.color_range, video.colorspace = layout.range, layout.space
-        video.color_primaries, video.color_trc = layout.primaries, layout.transfer
-        self.samples = _samples(video, layout.bits)
+        layout.tag(video)
+        self.samples = samples_of(video, layout.bits)
         self.block = layout.width // self.samples[1].shape[1]
 
     @classmethod
     def of(cls, frame: VideoFrame, layout: Layout) -> "Planes":
         """A copy of the samples alone: captions and other data travel beside them."""
-        check_size(frame.width, frame.height)
-        same = frame.format.name.replace("yuvj", "yuv"), frame.width, frame.height
-        if same != (layout.format(), layout.width, layout.height):
-            is_rgb = frame.format.is_rgb or frame.format.has_palette
-            frame = frame.reformat(
-                layout.width,
-                layout.height,
-                layout.format(),
-                dst_colorspace="itu709" if is_rgb else None,
-                dst_color_range=layout.range or _LIMITED,
-            )
-        planes = cls(layout)
-        for own, given in zip(planes.samples, _samples(frame, layout.bits), strict=True):
+        frame, planes = converted(frame, layout, layout.format()), cls(layout)
+        for own, given in zip(planes.samples, samples_of(frame, layout.bits), strict=True):
             own[:] = given
         return planes
 
@@ -173,7 +183,7 @@ class Planes:
     @classmethod
     def blank(cls, layout: Layout) -> "Planes":
         planes = cls(layout)
-        for plane, black in zip(planes.samples, layout.from_rgb[:3, 3], strict=True):
+        for plane, black in zip(planes.samples, layout.black, strict=True):
             plane[:] = black
         return planes
 

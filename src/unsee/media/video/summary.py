@@ -14,7 +14,7 @@ class Summary:
     size: tuple[int, int]
     keeps_regions: bool
     sounds: int
-    """Tracks that were copied, or in a scan that it has."""
+    """Tracks that were kept, or in a scan that it has."""
     dropped: Counter[str]
     frames: int = 0
     frames_with_any: int = 0
