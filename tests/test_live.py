@@ -1,5 +1,7 @@
+import errno
 import functools
 import http.server
+import io
 import os
 import shutil
 import signal
@@ -8,6 +10,7 @@ import sys
 import threading
 import time
 import types
+from contextlib import nullcontext
 from fractions import Fraction
 
 import av
@@ -17,6 +20,7 @@ import numpy as np
 import pytest
 from pictures import MAGENTA, PAYLOAD, decodes
 
+from unsee.errors import UnseeError
 from unsee.filters.redactor import Redactor
 from unsee.filters.stream import painter, tracker
 from unsee.media.live import relay, sinks, sources
@@ -72,6 +76,49 @@ def test_ctrl_c_leaves_a_playable_file(clip, tmp_path, name):
         command.send_signal(signal.SIGINT)
         assert command.wait(30) == 0  # with its source still open, and silent
     assert is_safe(clips.pictures(tmp_path / name))
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mov", ".mkv", ".webm"])
+def test_a_kill_leaves_every_frame_that_is_a_second_old(tmp_path, suffix):
+    path, pipe = tmp_path / f"out{suffix}", subprocess.PIPE
+    with subprocess.Popen([*COMMAND, "-", "--to", path], stdin=pipe, stderr=pipe) as command:
+        command.stdin.write(b"YUV4MPEG2 W64 H64 F25:1 Ip A1:1 C420mpeg2\n")
+
+        def feed(*levels):
+            for level in levels:
+                command.stdin.write(b"FRAME\n" + bytes([level] * 4096 + [128] * 2048))
+                command.stdin.flush()
+                time.sleep(0.04)
+
+        feed(*[50] * 8)
+        assert command.stderr.readline().startswith(b"Live")
+        feed(100, 100, 100, 200)
+        time.sleep(1.1)  # the source is slow, and no later frame pushes the last one out
+        command.kill()
+    levels = [round(frame.to_ndarray()[0, 0] / 50) for frame in clips.decoded(path)]
+    assert (levels == sorted(levels), levels[-1]) == (True, 4)
+    assert sources.opened(str(path)).layout.size == (64, 64)
+
+
+@pytest.mark.parametrize(("number", "is_quiet"), [(errno.EINVAL, True), (errno.ENOSPC, False)])
+def test_a_closed_pipe_on_windows_is_no_error_and_a_full_disk_is(
+    clip, monkeypatch, number, is_quiet
+):
+    class Closed(io.RawIOBase):
+        def writable(self):
+            return True
+
+        def write(self, data):
+            raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr(sinks, "open", lambda *a, **k: io.BufferedWriter(Closed()), raising=False)
+    source = sources.opened(str(clip))
+    passing = relay.Relay(source, Redactor.of(None, None, None), 0, print)
+    named = pytest.raises(UnseeError, match=r"the pipe cannot be written .No space.*give --to")
+    sink = sinks.named("-", overwrite=False)
+    with nullcontext() if is_quiet else named, sink(source.layout, source.rate) as send:
+        passing.run(send)
+    assert passing.tally.sent == 0
 
 
 def test_an_address_on_loopback_is_read_and_its_secrets_are_not_printed(clip, run, tmp_path):
@@ -147,12 +194,13 @@ def test_a_turned_clip_goes_out_upright(tmp_path):
 
 
 def test_from_a_stand_in_camera_to_a_stand_in_virtual_one(monkeypatch):
-    waiting, shown = clips.sliding(12), []
+    waiting, shown, asked = clips.sliding(12), [], []
 
     class Camera:
         def __init__(self, *settings):
             self.isOpened, self.send = lambda: True, shown.append
-            self.get = self.set = self.release = lambda *settings: 0
+            self.get = self.release = lambda *settings: 0
+            self.set = lambda *setting: asked.append(setting)
 
         def __enter__(self):
             return self
@@ -171,6 +219,7 @@ def test_from_a_stand_in_camera_to_a_stand_in_virtual_one(monkeypatch):
     passing = relay.Relay(source, Redactor.of(None, None, None), 0, print)
     with sinks.named("camera", overwrite=False)(source.layout, Fraction(30)) as send:
         passing.run(send)
+    assert asked[0] == (cv2.CAP_PROP_FOURCC, int.from_bytes(b"MJPG", "little"))  # before its size
     assert is_safe(shown[:-1], 3)
     assert np.abs(shown[0][250:] - clips.scene(None)[0][250:].astype(int)).mean() < 3
     assert shown[-1].max() == 0
@@ -192,6 +241,7 @@ def test_the_window_opens(clip):
         (["in.mkv", "--to", "out.gif"], "--to takes"),
         (["in.mkv", "--to", "out.mp4", "--delay", "60"], "from 0 to 5 seconds"),
         (["photo.png", "--to", "out.mp4"], "not a clip"),
+        (["srt://127.0.0.1:9", "--to", "out.mp4"], "srt:// is not supported"),
         (["gone.mp4", "--to", "out.mp4"], "No such file"),
     ],
 )

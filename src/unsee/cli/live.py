@@ -1,5 +1,6 @@
 """Filter a camera or a stream as it comes, and pass the safe frames on."""
 
+import os
 import signal
 import sys
 from argparse import ArgumentParser
@@ -96,4 +97,8 @@ def run(
         *report.filters_warnings(redactor),
         report.caution(redactor),
     )
-    return 2 if tally.blank or tally.failure else 0
+    status = 2 if tally.blank or tally.failure else 0
+    if passing.receiving.is_alive():  # an orderly exit can crash while FFmpeg waits for the source
+        sys.stderr.flush()
+        os._exit(status)
+    return status

@@ -61,6 +61,7 @@ class Relay:
         self._inbox, self._held = Mailbox[_Passing](delay / 2), deque[_Passing]()
         self._outbox = Mailbox[_Passing](delay + 1 / float(source.rate))
         self.tally, self.stop = Tally(Summary(source.layout.size, False, 0, Counter())), Event()
+        self.receiving = Thread(target=self._receive, daemon=True)  # a silent source never returns
 
     def _receive(self) -> None:
         seconds = 0.0
@@ -130,10 +131,9 @@ class Relay:
         """Until the source ends or `stop` is set. The sink has this thread, as a window needs."""
         if self._redactor.labels:  # the first search loads the networks, and takes several frames
             Tracker(self._redactor).push(Planes.blank(self._source.layout))
-        receiving = Thread(target=self._receive, daemon=True)  # a silent source may never return
         filtering = Thread(target=self._filter)
         filtering.start()
-        receiving.start()
+        self.receiving.start()
         try:
             while not self._outbox.is_finished:
                 if ready := self._outbox.take(_POLL):
@@ -142,4 +142,4 @@ class Relay:
         finally:
             self.stop.set()
             filtering.join()
-            receiving.join(1)
+            self.receiving.join(1)

@@ -1,5 +1,6 @@
 """Where safe frames go: a pipe, a file, a virtual camera or a window."""
 
+import errno
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -8,22 +9,34 @@ from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
+import av
 from PIL import Image
 
 from unsee import extras
 from unsee.errors import UnseeError
 from unsee.media import files
 from unsee.media.jobs import PIPE
-from unsee.media.video import containers, encoders
+from unsee.media.live.recorder import Recorder
+from unsee.media.video import containers
 from unsee.media.video.planes import Layout, Planes
-from unsee.media.video.writer import Writer
 
 CAMERA, WINDOW = "camera", "window"
-_TICK = Fraction(1, 90_000)
 
 Send = Callable[[float, Planes], None]
-"""Takes a frame and its time. It raises BrokenPipeError once nobody is looking."""
+"""Takes a frame and its time. It raises OSError once nobody is looking."""
 Sink = Callable[[Layout, Fraction], AbstractContextManager[Send]]
+
+
+@contextmanager
+def _writing(path: Path | None, *, is_pipe: bool = False) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, av.FFmpegError) as error:
+        if not (is_pipe and error.errno in (errno.EPIPE, errno.EINVAL)):  # the second on Windows
+            raise UnseeError(
+                f"{path or 'the pipe'} cannot be written ({error.strerror}); give --to a place"
+                " that has room and allows writing"
+            ) from None
 
 
 @contextmanager
@@ -31,7 +44,7 @@ def _y4m(path: Path | None, layout: Layout, rate: Fraction) -> Iterator[Send]:
     span = "FULL" if layout.is_full_range else "LIMITED"
     head = f"YUV4MPEG2 W{layout.width} H{layout.height} F{rate.numerator}:{rate.denominator}"
     with (
-        suppress(BrokenPipeError),
+        _writing(path, is_pipe=path is None or path.is_fifo()),
         open(path or sys.stdout.fileno(), "wb", closefd=path is not None) as file,
     ):
         file.write(f"{head} Ip A1:1 C420mpeg2 XCOLORRANGE={span}\n".encode())
@@ -45,22 +58,8 @@ def _y4m(path: Path | None, layout: Layout, rate: Fraction) -> Iterator[Send]:
 
 @contextmanager
 def _clip(path: Path, container: str, layout: Layout, rate: Fraction) -> Iterator[Send]:
-    with closing(Writer(path, container, _TICK, is_live=True)) as writer:
-        writer.add_video(encoders.for_live(container, layout), layout, rate)
-        writer.start()
-        earliest = 0
-
-        def send(seconds: float, frame: Planes) -> None:
-            nonlocal earliest
-            frame.video.pts = time = max(round(seconds / _TICK), earliest)
-            frame.video.time_base, frame.video.duration = _TICK, round(1 / rate / _TICK)
-            earliest = time + 90  # Matroska counts in thousandths
-            writer.write(frame)
-
-        try:
-            yield send
-        finally:
-            writer.finish()
+    with _writing(path), closing(Recorder(path, container, layout, rate)) as recorder:
+        yield recorder.send
 
 
 @contextmanager
@@ -132,7 +131,10 @@ def named(name: str, *, overwrite: bool) -> Sink:
             " .mkv, .webm or .y4m"
         )
     files.check_free(path, overwrite=overwrite)
-    path.parent.mkdir(parents=True, exist_ok=True)
+    with _writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
     if not os.access(path.parent, os.W_OK):
-        raise UnseeError(f"{path} cannot be written: its folder does not allow that")
+        raise UnseeError(
+            f"{path} cannot be written: its folder does not allow that; give another --to"
+        )
     return partial(_clip, path, container) if container else partial(_y4m, path)
