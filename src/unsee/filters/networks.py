@@ -1,6 +1,8 @@
 """Running ONNX networks."""
 
+import sys
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
 from contextvars import ContextVar
 from functools import cache, partial
 from pathlib import Path
@@ -24,11 +26,25 @@ PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 _provider = PROVIDERS["cpu"]
 
 
+class DeviceError(UnseeError):
+    """The GPU or its libraries are at fault, and not a picture or a network."""
+
+
+def _failure(cause: object) -> DeviceError:
+    return DeviceError(
+        f"CUDA failed ({' '.join(str(cause).split())}). Check the driver, the GPU's free memory,"
+        " and that 'onnxruntime-gpu[cuda,cudnn]' is installed; or leave --device out"
+    )
+
+
 def use(device: str) -> None:
     """For every network that this process loads from now on."""
     global _provider
+    if device == "cuda":  # pip puts CUDA's libraries where the system does not look for them
+        with redirect_stdout(sys.stderr):  # it prints, and standard output may be the picture's
+            onnxruntime.preload_dlls()
     if PROVIDERS[device] not in onnxruntime.get_available_providers():
-        raise UnseeError(
+        raise DeviceError(
             f"this ONNX Runtime has no provider for {device}; install onnxruntime-gpu in its place,"
             " or leave --device out"
         )
@@ -36,7 +52,12 @@ def use(device: str) -> None:
 
 
 class Session(onnxruntime.InferenceSession):  # type: ignore[misc]
-    def __init__(self, graph: bytes, threads: int) -> None:
+    """A failure is the GPU's if the CPU can do the same. The CPU's result is never used."""
+
+    # Its fallback to the CPU prints on standard output, and 1.21 has no switch for it at the start.
+    _enable_fallback = property(lambda self: False, lambda self, value: None)
+
+    def __init__(self, graph: bytes, threads: int, provider: str) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 4
@@ -48,21 +69,34 @@ class Session(onnxruntime.InferenceSession):  # type: ignore[misc]
             "session.model_external_initializers_file_folder_path", __file__
         )
         onnxruntime.disable_telemetry_events()
-        super().__init__(graph, options, providers=[_provider])
-        self.disable_fallback()
-        if self.get_providers()[0] != _provider:  # it takes the CPU unasked if CUDA fails to load
-            raise UnseeError(f"ONNX Runtime's {_provider} does not start; is CUDA installed?")
-        is_light = _provider == PROVIDERS["cpu"] and threads > 1 and len(graph) < _LIGHT
-        self._narrow = cache(partial(Session, graph, 1)) if is_light else None
+        is_on_cpu = provider == PROVIDERS["cpu"]
+        self._on_cpu = None if is_on_cpu else partial(Session, graph, threads, PROVIDERS["cpu"])
+        try:
+            super().__init__(graph, options, providers=[provider])
+        except Exception as error:  # ONNX Runtime's errors share no class
+            if not self._on_cpu:
+                raise
+            self._on_cpu()
+            raise _failure(error) from None
+        if self.get_providers()[0] != provider:  # it takes the CPU unasked if CUDA fails to load
+            raise _failure(f"ONNX Runtime's {provider} does not start")
+        is_light = is_on_cpu and threads > 1 and len(graph) < _LIGHT
+        self._narrow = cache(partial(Session, graph, 1, provider)) if is_light else None
 
     def run(self, outputs: list[str] | None, inputs: dict[str, Array]) -> Any:
         if self._narrow and is_crowded.get():
             return self._narrow().run(outputs, inputs)
-        return super().run(outputs, inputs)
+        try:
+            return super().run(outputs, inputs)
+        except Exception as error:
+            if not self._on_cpu:
+                raise
+            self._on_cpu().run(outputs, inputs)
+            raise _failure(error) from None
 
 
 def session(graph: bytes) -> Session:
-    return Session(graph, usable_cores())
+    return Session(graph, usable_cores(), _provider)
 
 
 def _spans(length: int, tile: int = _TILE) -> list[tuple[int, int]]:

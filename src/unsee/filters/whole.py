@@ -9,6 +9,7 @@ import numpy as np
 from unsee.arrays import Array
 from unsee.errors import UnseeError
 from unsee.filters.canvas import Canvas
+from unsee.filters.networks import DeviceError
 
 INPUT = "pictures"
 _BATCH = 64
@@ -41,6 +42,8 @@ def checked(drawn: Array, like: Array, name: str) -> Array:
 def loading() -> Iterator[None]:
     try:
         yield
+    except DeviceError:
+        raise
     except Exception as error:  # ONNX Runtime's errors share no class
         raise UnseeError(f"its network is damaged, or refers to other files ({error})") from None
 

@@ -1,5 +1,6 @@
 """Where networks run, and their random numbers."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,6 +10,8 @@ from torch import Tensor
 from unsee.arrays import Array
 from unsee.errors import UnseeError
 
+_OF_CUDA = re.compile(r"CUDA|cuDNN|CUDNN|CUBLAS|cusolver|cuFFT|NVIDIA|NVML")
+
 
 def chosen(name: str | None) -> torch.device:
     """Without a name, a CUDA GPU if there is one."""
@@ -17,6 +20,25 @@ def chosen(name: str | None) -> torch.device:
     if name == "cuda" and not torch.cuda.is_available():
         raise UnseeError("PyTorch finds no CUDA device here; leave the device out to use the CPU")
     return torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turns CUDA's failures into errors for the user. Most are a plain RuntimeError."""
+    try:
+        yield
+    except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        if not _OF_CUDA.search(cause):
+            raise
+        if "out of memory" in cause or "ALLOC_FAILED" in cause:
+            raise UnseeError(
+                "the GPU is out of memory; end other programs on it, use smaller pictures,"
+                " or give --device cpu"
+            ) from error
+        raise UnseeError(
+            f"CUDA failed ({cause}). Check that the driver suits this PyTorch, or give --device cpu"
+        ) from error
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from unsee.errors import UnseeError
 from unsee.filters import fills
 from unsee.filters.canvas import Canvas
 from unsee.filters.filter_file import FilterFile
+from unsee.filters.networks import DeviceError
 from unsee.filters.regions import Region
 from unsee.filters.taught import boxes, decoys, fill, finder
 
@@ -36,6 +37,8 @@ class Taught:
             if file.settings["hides_presence"]:
                 self.law = decoys.Law.loads(file.graphs[decoys.FILE])
                 self._salt = hmac.digest(b"", file.graphs[decoys.FILE], "sha256")
+        except DeviceError:
+            raise
         except Exception as error:  # ONNX Runtime's errors share no class
             raise UnseeError(
                 f"it is damaged, or refers to other files ({type(error).__name__}: {error})"
