@@ -9,9 +9,10 @@ import httpx
 
 
 @contextmanager
-def served(*options):
+def served(*options, setup=""):
     """A client for it. Whatever the server prints after its address fails the test."""
-    words = [sys.executable, "-m", "unsee", "serve", "--port", "0", *map(str, options)]
+    program = f"from unsee.web import answers, desk\n{setup}\nimport unsee.__main__"
+    words = [sys.executable, "-c", program, "serve", "--port", "0", *map(str, options)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with subprocess.Popen(words, **pipes, env=os.environ | {"HF_HUB_OFFLINE": "1"}) as server:
         try:

@@ -15,6 +15,7 @@ from PIL import Image
 from serving import served
 
 import unsee
+from unsee.cli import serve
 from unsee.web import desk
 
 PHOTO = encoded(photo(), "JPEG", comment="at home")
@@ -118,7 +119,7 @@ def test_a_foreign_host_or_origin_is_refused(client, headers, status):
 def test_a_token_guards_every_upload(run, tmp_path):
     assert "needs a token" in run("serve", "--host", "0.0.0.0").stderr
     assert "16 or more" in run("serve", env=os.environ | {"UNSEE_TOKEN": "short"}).stderr
-    (tmp_path / "token").write_text(f"{TOKEN}\r\n")
+    (tmp_path / "token").write_text(f"{TOKEN}\r\n", "utf-16")
     with served("--token-file", tmp_path / "token", "--allow-host", "Unsee.example") as client:
         for route in ("/v1/hide", "/v1/scan", "/page/view"):
             for token, status in (("wrong", 401), (TOKEN, 200)):
@@ -127,6 +128,17 @@ def test_a_token_guards_every_upload(run, tmp_path):
             assert client.post(route, content=PHOTO).status_code == 401
         assert client.get("/healthz").status_code == 200
         assert "another --port" in run("serve", "--port", client.base_url.port).stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_token_file_is_read_however_it_was_saved_or_is_named(tmp_path, encoding):
+    with pytest.raises(unsee.UnseeError, match=r"token\.txt cannot be read"):
+        serve._token(path := tmp_path / "token.txt")
+    path.write_text(f"\ufeff{TOKEN}\r\n", encoding)
+    assert serve._token(path) == TOKEN
+    path.write_text("\ufeffshort", encoding)
+    with pytest.raises(unsee.UnseeError, match=r"token\.txt .* 16 or more"):
+        serve._token(path)
 
 
 def test_a_name_stays_text_in_its_header(client):

@@ -1,5 +1,7 @@
 """Start the review page and the HTTP API."""
 
+import codecs
+import errno
 import os
 import re
 import socket
@@ -45,15 +47,24 @@ def declare(parser: ArgumentParser) -> None:
     options.add_provider(parser)
 
 
-def _token(path: Path | None) -> str | None:
-    if path and not path.exists():
-        raise UnseeError(f"the token file {path} is missing")
-    token = (
-        path.read_text("utf-8-sig", "replace") if path else os.environ.get("UNSEE_TOKEN") or None
-    )
-    if token is not None and not re.fullmatch(r"[!-~]{16,}", token := token.strip()):
+def _token_in(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
         raise UnseeError(
-            "a token must be 16 or more ASCII letters, digits and signs, with no space"
+            f"the token file {path} cannot be read ({error.strerror}); check --token-file"
+        ) from None
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if is_wide else "utf-8-sig", "replace")
+
+
+def _token(path: Path | None) -> str | None:
+    token = _token_in(path) if path else os.environ.get("UNSEE_TOKEN") or None
+    if token is not None and not re.fullmatch(r"[!-~]{16,}", token := token.strip()):
+        source = f"{path} (read as UTF-8, or UTF-16 with a BOM)" if path else "UNSEE_TOKEN"
+        raise UnseeError(
+            f"the token in {source} must be 16 or more ASCII letters, digits and signs,"
+            " with no space"
         )
     return token
 
@@ -63,9 +74,13 @@ def _listening(host: str, port: int) -> socket.socket:
         return socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
-    except (OSError, OverflowError) as error:
+    except OverflowError:
+        raise UnseeError(f"--port must be from 0 to 65535, not {port}") from None
+    except OSError as error:
+        flag = "--port" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "--host"
+        cause = str(error.strerror).partition(" (while")[0]
         raise UnseeError(
-            f"cannot listen on {host}, port {port}; try another --port ({error})"
+            f"cannot listen on {host}, port {port} ({cause}); try another {flag}"
         ) from None
 
 
@@ -87,7 +102,7 @@ def run(
     extras.check("serve", "the server")
     import uvicorn
 
-    from unsee.web import app, guard
+    from unsee.web import app, connection, guard
 
     token, patterns = _token(token_file), options.patterns(match, match_files)
     if token is None and not guard.is_loopback(host):
@@ -102,7 +117,7 @@ def run(
     access = guard.Access(token, frozenset(name.lower() for name in (host, *names)))
     config = uvicorn.Config(
         app.made(redactor, patterns or [], access),
-        http="h11",
+        http=connection.Connection,
         ws="none",
         lifespan="off",
         log_level="error",

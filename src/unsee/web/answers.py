@@ -14,7 +14,7 @@ from unsee.filters import fills, kinds
 from unsee.filters.redactor import Redactor
 from unsee.media import conversion, formats, redaction, saved_regions
 from unsee.media.picture import Picture
-from unsee.web import schema
+from unsee.web import desk, schema
 
 
 def _redactor(own: Redactor, patterns: list[str], asked: schema.Search) -> Redactor:
@@ -28,11 +28,13 @@ def _redactor(own: Redactor, patterns: list[str], asked: schema.Search) -> Redac
 
 def _read(body: bytes) -> Picture:
     try:
-        return formats.read(body)
+        picture = formats.read(body)
     except UnseeError as error:
         raise HTTPException(
             415 if isinstance(error, NotAPictureError) else 422, str(error)
         ) from None
+    desk.check_wanted()
+    return picture
 
 
 def _disposition(name: str, format: str) -> str:
@@ -45,19 +47,20 @@ def _disposition(name: str, format: str) -> str:
     )
 
 
-def scan(own: Redactor, patterns: list[str], asked: schema.Search, body: bytes) -> schema.Found:
+def scan(own: Redactor, patterns: list[str], asked: schema.Search, body: bytes) -> Response:
     redactor = _redactor(own, patterns, asked)
     if not redactor.labels:
         redactor.check_finds_all()
     canvases = _read(body).canvases
     rows = saved_regions.rows(saved_regions.Entry("", redactor.find(canvases)))
-    return schema.Found(
+    found = schema.Found(
         looked_for=list(redactor.labels),
         width=canvases[0].size[0],
         height=canvases[0].size[1],
         frames=len(canvases),
         regions=[schema.Region(**row) for row in rows],
     )
+    return Response(found.model_dump_json(), media_type="application/json")
 
 
 def hide(own: Redactor, patterns: list[str], asked: schema.Hiding, body: bytes) -> Response:
@@ -69,6 +72,7 @@ def hide(own: Redactor, patterns: list[str], asked: schema.Hiding, body: bytes) 
     fill = own.fill if asked.fill is None else fills.named(asked.fill)
     redactor, picture = replace(_redactor(own, patterns, asked), fill=fill), _read(body)
     headers = {"X-Unsee-Regions": str(len(redaction.redact(picture, redactor, given)))}
+    desk.check_wanted()
     if asked.name is not None:
         headers["Content-Disposition"] = _disposition(asked.name, picture.format)
     return Response(formats.write(picture), 200, headers, f"image/{picture.format.lower()}")

@@ -60,15 +60,13 @@ def _add_page(app: FastAPI, desk: Desk, redactor: Redactor) -> None:
         return {"kinds": redactor.kinds, "more": more, "mostBytes": MOST_BYTES}
 
     @app.post("/page/scan", include_in_schema=False)
-    async def scan_without_kinds(request: Request) -> schema.Found:
+    async def scan_without_kinds(request: Request) -> Response:
         rest = replace(redactor, kinds=())
-        return await desk.handle(
-            request, partial(answers.scan, rest, [], schema.Search(threshold=None))
-        )
+        return desk.handle(request, partial(answers.scan, rest, [], schema.Search(threshold=None)))
 
     @app.post("/page/view", include_in_schema=False)
     async def view(request: Request, frame: Annotated[int, Query(ge=0)] = 0) -> Response:
-        return await desk.handle(request, partial(answers.view, frame))
+        return desk.handle(request, partial(answers.view, frame))
 
 
 def made(redactor: Redactor, patterns: list[str], access: Access) -> FastAPI:
@@ -86,12 +84,12 @@ def made(redactor: Redactor, patterns: list[str], access: Access) -> FastAPI:
     @upload("/v1/hide", response_class=Response, responses=schema.PICTURE | schema.PROBLEMS)
     async def hide(request: Request, asked: Annotated[schema.Hiding, Query()]) -> Response:
         """The picture in its own format, with its secrets covered and its metadata removed."""
-        return await desk.handle(request, partial(answers.hide, redactor, patterns, asked))
+        return desk.handle(request, partial(answers.hide, redactor, patterns, asked))
 
-    @upload("/v1/scan", responses=schema.PROBLEMS)
-    async def scan(request: Request, asked: Annotated[schema.Search, Query()]) -> schema.Found:
+    @upload("/v1/scan", response_model=schema.Found, responses=schema.PROBLEMS)
+    async def scan(request: Request, asked: Annotated[schema.Search, Query()]) -> Response:
         """Where the secrets are. It never says what they are."""
-        return await desk.handle(request, partial(answers.scan, redactor, patterns, asked))
+        return desk.handle(request, partial(answers.scan, redactor, patterns, asked))
 
     @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz", responses={403: schema.PROBLEMS[403]})

@@ -115,7 +115,7 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
         413: f"The body is over {MOST_BYTES // 2**20} MiB.",
         415: "The body is not a picture in a known format.",
         422: f"An option is wrong, or the picture is damaged or over {MOST_PIXELS // 10**6} MP.",
-        429: f"{MOST_WAITING} requests are waiting already. Try again.",
-        503: "There is not enough memory for it.",
+        429: f"{MOST_WAITING} requests, or too many bytes, are held already. Try again.",
+        503: "There is not enough memory for it, or the GPU failed.",
     }.items()
 }
