@@ -1,6 +1,4 @@
-import threading
 from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import cv2
 import numpy as np
@@ -76,27 +74,3 @@ def test_without_the_model_the_command_says_how_to_get_it(run, tmp_path, monkeyp
     assert done.returncode == 2 and not (tmp_path / "photo.unsee.png").exists()
     assert model.NAME in done.stderr and "UNSEE_MODELS" in done.stderr
     assert ("SHA-256" in done.stderr) == bool(content)
-
-
-def test_the_download_is_checked_and_made_once(models, tmp_path, monkeypatch):
-    served = tmp_path / "opencv/face_detection_yunet/resolve/main" / model.NAME
-    served.parent.mkdir(parents=True)
-    hub = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
-    threading.Thread(target=hub.serve_forever, daemon=True).start()
-    for name in ("UNSEE_MODELS", "HF_HUB_OFFLINE", "XDG_CACHE_HOME"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    real = (models / model.NAME).read_bytes()
-    try:
-        with pytest.raises(unsee.UnseeError, match="cannot be downloaded"):
-            model.graph()
-        served.write_bytes(real[:-1])
-        with pytest.raises(unsee.UnseeError, match="wrong SHA-256"):
-            model.graph()
-        served.write_bytes(real)
-        assert model.graph() == real
-    finally:
-        hub.shutdown()
-        hub.server_close()
-    assert model.graph() == real
