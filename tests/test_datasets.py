@@ -5,12 +5,12 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 import clips
 import onnxruntime
-import psutil
 import pytest
 from pictures import PAYLOAD, decodes, encoded, photo
 
@@ -204,33 +204,75 @@ from unsee.media.datasets.cluster import confined
 with confined():
     from ray.cluster_utils import Cluster
     cluster = Cluster()
-    for cpus in (0, 1, 1):
+    def add(cpus):
         cluster.add_node(num_cpus=cpus, include_dashboard=False, node_ip_address="127.0.0.1")
-print(cluster.address, flush=True)
-sys.stdin.read()
+    add(0), add(1)
+    print(cluster.address, flush=True)
+    for _ in sys.stdin:
+        add(1)
 cluster.shutdown()
+"""
+_ON_EACH_NODE = """
+import json, os, sys, time
+from pathlib import Path
+
+def watch(event, about):
+    if event != "open" or not str(about[0]).endswith(".jpg"):
+        return
+    notes, name = Path(__file__).parent, str(about[0])
+    (notes / f"{os.environ['RAY_RAYLET_PID']}.json").write_text(json.dumps(
+        [os.environ.get(name) for name in ("UNSEE_MODELS", "HF_ENDPOINT", "HF_TOKEN")]
+    ))
+    deadline = time.time() + 60
+    while len(list(notes.glob("*.json"))) < 2 and time.time() < deadline:
+        time.sleep(0.05)
+    if name.endswith("deadly.jpg"):
+        os.kill(os.getpid(), 9)
+    if name == "in/part 1/1.jpg" and not (notes / "died").exists():
+        (notes / "died").touch()
+        os.kill(os.getpid(), 9)
+
+sys.addaudithook(watch)
 """
 
 
-def test_ray_on_three_nodes_outlives_a_worker(run, tmp_path):
-    fill(tmp_path / "in", 150)
+def test_ray_grows_with_its_cluster_and_fails_only_the_file_that_kills_workers(run, tmp_path):
+    """The first worker stands still until one on a node that joins later has begun."""
+    fill(tmp_path / "in", 60)
     (tmp_path / "in" / "broken.png").write_bytes(b"\x89PNG")
     run("hide", "in", "-o", "whole", "--fill", "mosaic")
+    shutil.copy(tmp_path / "in/part 0/0.jpg", tmp_path / "in/part 0/10 deadly.jpg")
+    (notes := tmp_path / "notes").mkdir()
+    (notes / "sitecustomize.py").write_text(_ON_EACH_NODE)
+    path = os.pathsep.join([str(notes), *filter(None, [os.environ.get("PYTHONPATH")])])
+    nodes = os.environ | {"PYTHONPATH": path, "HF_TOKEN": "the node's"}
+    own = os.environ | {"UNSEE_MODELS": "m", "HF_ENDPOINT": "http://localhost", "HF_TOKEN": "mine"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", _CLUSTER], **pipes) as cluster:
+    with subprocess.Popen([sys.executable, "-c", _CLUSTER], env=nodes, **pipes) as cluster:
         words = ["in", "-o", "out", "--fill", "mosaic", "--manifest", "m.jsonl", "--engine", "ray"]
         words += ["--ray-address", cluster.stdout.readline().strip()]
-        with subprocess.Popen([*COMMAND, *words], cwd=tmp_path) as command:
-            wait_for(tmp_path / "out", 12, command)
-            own = psutil.Process(cluster.pid).children(recursive=True)
-            next(one for one in own if "MapWorker" in " ".join(one.cmdline())).kill()
-    assert command.returncode == 2
+        with subprocess.Popen([*COMMAND, *words], cwd=tmp_path, env=own) as command:
+            try:
+                while not list(notes.glob("*.json")):
+                    assert command.poll() is None
+                    time.sleep(0.05)
+                print(file=cluster.stdin, flush=True)
+                assert command.wait(200) == 2
+            finally:
+                command.kill()
+    seen = [json.loads(note.read_text()) for note in notes.glob("*.json")]
+    assert seen == 2 * [["m", "http://localhost", "the node's"]]
+    assert (notes / "died").exists()
     assert tree(tmp_path / "out") == tree(tmp_path / "whole")
-    assert [row["status"] for row in lines(tmp_path / "m.jsonl")] == ["failed"] + ["done"] * 150
+    rows = lines(tmp_path / "m.jsonl")
+    assert [row["file"] for row in rows] == sorted(f"in/{name}" for name in tree(tmp_path / "in"))
+    broken, deadly = (row for row in rows if row["status"] != "done")
+    assert "damaged" in broken["reason"]
+    assert deadly["file"].endswith("deadly.jpg") and "in a row died" in deadly["reason"]
 
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
-def test_an_embedded_ray_and_its_workers_stay_on_loopback(tmp_path, monkeypatch):
+def test_an_embedded_ray_and_its_workers_stay_on_loopback_and_copy_nothing(tmp_path, monkeypatch):
     """It runs without a network, so a probe would be seen and go nowhere."""
     if subprocess.run(["unshare", "-rn", "true"]).returncode:
         pytest.skip("needs network namespaces")
@@ -245,7 +287,13 @@ def test_an_embedded_ray_and_its_workers_stay_on_loopback(tmp_path, monkeypatch)
     )
     trace = "strace -f --seccomp-bpf -qq -s0 -e trace=connect,bind,sendto -o calls".split()
     words = [*trace, *COMMAND, "in", "-o", "out", "--engine", "ray"]
-    subprocess.run(["unshare", "-rn", sys.executable, "-c", loopback_up, *words], cwd=tmp_path)
+    # Ray knows `uv run` by an ancestor's command line.
+    (tmp_path / "run").write_text("import subprocess, sys; subprocess.run(sys.argv[1:])")
+    (uv := tmp_path / "uv").symlink_to(sys.executable)
+    words = ["unshare", "-rn", sys.executable, "-c", loopback_up, *words]
+    with tempfile.TemporaryDirectory() as short:  # it will hold sockets
+        subprocess.run([uv, "run", *words], cwd=tmp_path, env=os.environ | {"RAY_TMPDIR": short})
+        assert list(Path(short).rglob("raylet.out")) and not list(Path(short).rglob("*.jpg"))
     made = tree(tmp_path / "out")
     assert (len(made), made["part 0/0.jpg"]) == (3, b"mine")
     addresses = re.findall(r'(?:inet_addr\(|AF_INET6, )"(.*?)"', (tmp_path / "calls").read_text())

@@ -1,12 +1,11 @@
-"""The same batch on Ray Data. Only names and outcomes travel: workers read and write the files."""
+"""The same batch on Ray. Only names and outcomes travel: workers read and write the files."""
 
 import logging
 import os
-import pickle
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -22,7 +21,6 @@ from unsee.media.datasets.recipe import Recipe
 from unsee.media.datasets.records import Hashed, Settings
 from unsee.media.jobs import Job
 
-_MOST_IN_A_TASK = 100
 _LOOPBACK = ("127.", "localhost:", "[::1]:")
 
 
@@ -46,6 +44,8 @@ def confined() -> Iterator[None]:
 def _start(address: str | None) -> None:
     quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    # Under `uv run` Ray would copy the working folder, with any originals in it, to every node.
+    os.environ["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] = "0"
     os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # it reports each retry as an error
     if address is None or address.startswith(_LOOPBACK):
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
@@ -58,33 +58,48 @@ def _start(address: str | None) -> None:
         ray.init(address, **quiet)
 
 
+def _model_settings() -> dict[str, str]:
+    """No download uses a token, so none travels."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name == "UNSEE_MODELS" or (name.startswith("HF_") and "TOKEN" not in name)
+    }
+
+
 class _Worker:
-    def __init__(self, recipe: Recipe, settings: Settings, folder: Path, overwrite: bool) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        settings: Settings,
+        folder: Path,
+        environment: dict[str, str],
+        overwrite: bool,
+    ) -> None:
         cv2.setNumThreads(0)
+        os.environ |= environment  # Ray would log a runtime environment, and show it to others
         self._problem = ""
         try:
             os.chdir(folder)
             self._work = Hashed(recipe.work(overwrite=overwrite), settings)
             if recipe.settings() != settings:
                 raise UnseeError("its unsee or its copy of a filter differs from this machine's")
-        except (UnseeError, OSError) as error:
+        except UnseeError as error:
             self._problem = f"a Ray worker cannot start: {error}"
+        except OSError as error:
+            self._problem = (
+                f"a Ray worker cannot use {error.filename} ({error.strerror});"
+                " every node needs it under that path"
+            )
 
-    def __call__(self, rows: dict[str, Any]) -> dict[str, list[str]]:
+    def ready(self) -> None:
+        """Its answer shows that the worker has a node, and has started."""
+
+    def work(self, jobs: list[Job]) -> list[Outcome]:
         networks.is_crowded.set(True)
-        jobs = (job for task in rows["item"] for job in _unpacked(task))
-        jobs = (replace(job, problem=job.problem or self._problem) for job in jobs)
+        jobs = [replace(job, problem=job.problem or self._problem) for job in jobs]
         work = getattr(self, "_work", None)
-        return {"item": [_packed([batch.attempt(work, job, batch.Watch()) for job in jobs])]}  # type: ignore[arg-type]
-
-
-def _packed(items: list[Any]) -> str:
-    """As text, since Ray Data's columns would drop a last zero byte."""
-    return pickle.dumps(items).hex()
-
-
-def _unpacked(text: str) -> list[Any]:
-    return list(pickle.loads(bytes.fromhex(text)))
+        return [batch.attempt(work, job, batch.Watch()) for job in jobs]  # type: ignore[arg-type]
 
 
 def _free(job: Job) -> Job:
@@ -100,28 +115,15 @@ def _run(
     jobs: Iterator[Job], total: int, recipe: Recipe, settings: Settings, overwrite: bool
 ) -> Iterator[Outcome]:
     import ray
-    import ray.data
 
-    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
-    context = ray.data.DataContext.get_current()
-    context.enable_progress_bars = context.print_on_execution_start = False
-    context.execution_options.preserve_order = True
-    needs = {"num_cpus": 1, "num_gpus": int(recipe.device == "cuda")}
-    workers = min(int(ray.cluster_resources().get("GPU" if needs["num_gpus"] else "CPU", 0)), total)
-    if not workers:
-        raise UnseeError(f"this Ray has no {'GPU' if needs['num_gpus'] else 'CPU'} to work on")
-    size = min(max(total // (8 * workers), 1), _MOST_IN_A_TASK)
-    tasks = [_packed(some) for some in iter(lambda: list(islice(jobs, size)), [])]
-    results = ray.data.from_items(tasks, override_num_blocks=len(tasks)).map_batches(
-        _Worker,
-        batch_size=1,
-        compute=ray.data.ActorPoolStrategy(min_size=1, initial_size=workers, max_size=workers),
-        fn_constructor_args=(recipe, settings, Path.cwd(), overwrite),
-        **needs,  # type: ignore[arg-type]
-    )
-    del tasks
-    for row in results.iter_rows():
-        yield from _unpacked(row["item"])
+    from unsee.media.datasets.pool import Pool
+
+    resource = "GPU" if recipe.device == "cuda" else "CPU"
+    if not (size := int(ray.cluster_resources().get(resource, 0))):
+        raise UnseeError(f"this Ray has no {resource} to work on; add a node that has one")
+    actor: Any = ray.remote(num_cpus=1, num_gpus=int(resource == "GPU"))(_Worker)
+    spawn = partial(actor.remote, recipe, settings, Path.cwd(), _model_settings(), overwrite)
+    return iter(Pool(spawn, size, jobs, total))
 
 
 def outcomes(
@@ -134,7 +136,7 @@ def outcomes(
     overwrite: bool,
     resume: bool,
 ) -> Iterator[Outcome]:
-    """In the jobs' order. A worker that dies is replaced, and its task is done again."""
+    """In the jobs' order. A worker that dies is replaced, and its files are done again."""
     if not total:
         return
     try:
