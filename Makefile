@@ -5,13 +5,23 @@ BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 # The tests start hundreds of processes, which must not each compile their modules again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint
+PYTEST = -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+.PHONY: demo test test-lowest lint
 
 demo: $(VENV)/installed
 	$(BIN)/unsee demo -o unsee-demo --overwrite
 
 test: $(VENV)/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST)
+
+# Every dependency at the lowest version that pyproject.toml allows. Run it with Python 3.11.
+test-lowest: VENV := $(VENV)-lowest
+test-lowest:
+	$(PYTHON) -m venv $(VENV)
+	grep -o '"[a-z-]*[>~]=[0-9.]*"' pyproject.toml | tr -d '"' | tr '>~' '==' > $(VENV)/lowest.txt
+	$(BIN)/python -m pip install --quiet --no-compile --constraint $(VENV)/lowest.txt --editable ".[test]"
+	OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -78,7 +78,7 @@ def main() -> None:
         start = time.perf_counter()
         with _until(words("ray", "--engine", "ray"), count // 3) as command:
             own = psutil.Process(command.pid).children(recursive=True)
-            next(one for one in own if "MapWorker" in " ".join(one.cmdline())).kill()
+            next(one for one in own if "ray::_Worker" in " ".join(one.cmdline())).kill()
             command.stderr.read()
         on_ray = time.perf_counter() - start
         print(

@@ -39,6 +39,18 @@ def test_lists_add_up_in_any_unicode(run, tmp_path):
     assert len(list((tmp_path / "out").iterdir())) == 3
 
 
+def test_saved_regions_add_up(run, tmp_path):
+    for name, x in (("a.json", 0), ("b.json", 50)):
+        own = {"file": "photo.png", "regions": [{"polygon": [[x, 0], [x + 9, 0], [x, 9]]}]}
+        (tmp_path / name).write_text(json.dumps({"version": 1, "pictures": [own]}))
+    done = run(
+        "hide", "photo.png", "--regions", "a.json", "--regions", "b.json", "--fill", "ff00ff"
+    )
+    assert "hid 2 regions" in done.stderr
+    output = Image.open(tmp_path / "photo.unsee.png")
+    assert output.getpixel((1, 1)) == output.getpixel((51, 1)) == (255, 0, 255)
+
+
 LAST_WINS = {
     *("--output", "--fill", "--threshold", "--key", "--secret-value", "--manifest", "--scores"),
     *("--to", "--host", "--token-file", "--ray-address", "--backbone", "--utility", "--loss"),
@@ -110,5 +122,6 @@ def test_an_output_is_no_more_open_than_its_input(run, tmp_path):
     (tmp_path / "trip").chmod(0o755)
     assert run("hide", "trip", "-o", "out", "--manifest", "m.jsonl", umask=0o022).returncode == 0
     expected = {f"out/private/{name}": mode for name, mode in modes.items()}
-    expected |= {"out": 0o755, "out/private": 0o700, "m.jsonl": 0o600}
+    expected |= {"out": 0o755, "out/private": 0o700, "m.jsonl": 0o600, "live.mp4": 0o600}
+    assert run("live", folder / "clip.mp4", "--to", "live.mp4", umask=0o022).returncode == 0
     assert {name: (tmp_path / name).stat().st_mode & 0o777 for name in expected} == expected

@@ -8,7 +8,7 @@ _TRAIN = ("torch", "onnx", "scipy", "sklearn", "matplotlib", "jinja2", "charset_
 _NEEDS = {
     "text": ("rapidocr", "stdnum", "phonenumbers", "regex"),
     "serve": ("fastapi", "uvicorn"),
-    "ray": ("ray", "pyarrow", "pandas"),
+    "ray": ("ray",),
     "camera": ("pyvirtualcam",),
 }
 

@@ -54,10 +54,12 @@ def _redrawn(redactor: Redactor, totals: Totals) -> list[str]:
     return lines
 
 
-def _close(totals: Totals, regions: Path | None, clipboard: bool) -> None:
+def _close(totals: Totals, regions: list[Path], clipboard: bool) -> None:
     redactor, found = totals.redactor, [totals.findings("Hid")]
-    if regions is not None:
-        found.insert(0, f"Looked for: nothing. The regions came from {regions}.")
+    if regions:
+        found.insert(
+            0, f"Looked for: nothing. The regions came from {', '.join(map(str, regions))}."
+        )
         caution = f"Only those{' and the decoys' * redactor.hides_presence} are covered."
     elif redactor.labels:
         found.insert(0, report.looked_for(redactor))
@@ -88,7 +90,12 @@ def declare(parser: ArgumentParser) -> None:
     )
     options.add_fill(parser)
     parser.add_argument(
-        "--regions", type=Path, metavar="FILE", help="cover exactly these regions, from scan --json"
+        "--regions",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="cover exactly these regions, from scan --json; may be repeated",
     )
     options.add_randomness(parser)
     parser.add_argument("--mute", action="store_true", help="drop a clip's sound")
@@ -114,7 +121,7 @@ def run(
     match_files: list[Path],
     fill: str | None,
     threshold: float | None,
-    regions: Path | None,
+    regions: list[Path],
     key: Path | None,
     secret_value: str | None,
     seed: int | None,
@@ -136,16 +143,16 @@ def run(
     if clipboard and output is not None:
         raise UnseeError("--clipboard puts the picture back, so -o does not go with it")
     patterns = options.patterns(match, match_files)
-    if regions is not None and any(given is not None for given in (kinds, patterns, threshold)):
+    if regions and any(given is not None for given in (kinds, patterns, threshold)):
         raise UnseeError(
             "--regions looks for nothing, so --match, --kinds and --threshold do not go with it"
         )
     redactor = Redactor.of(kinds, fill, threshold, filters, patterns)
-    if not redactor.labels and (threshold is not None or (fill is not None and regions is None)):
+    if not redactor.labels and (threshold is not None or (fill is not None and not regions)):
         raise UnseeError("these filters cover no regions, so --fill and --threshold do nothing")
-    saved = None if regions is None else SavedRegions(regions)
+    saved = SavedRegions(regions) if regions else None
     redactor, key = options.randomised(redactor, key, secret_value, seed)
-    also_read = [path for path in (*filters, *match_files, regions, key) if path]
+    also_read = [path for path in (*filters, *match_files, *regions, key) if path]
     also_read += map(Path, files_from)
     found = [jobs.CLIPBOARD] if clipboard else jobs.for_hide(inputs, listed, output)
     if resume and redactor.channels and seed is None:  # no two runs give the same bytes
@@ -157,7 +164,7 @@ def run(
         redactor.key,
         secret_value,
         seed,
-        regions,
+        tuple(regions),
         quality,
         mute,
         device,

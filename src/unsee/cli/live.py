@@ -12,6 +12,7 @@ from unsee.errors import UnseeError
 from unsee.filters import networks
 from unsee.filters.channel import AVERAGING
 from unsee.filters.redactor import Redactor
+from unsee.media import files
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -68,6 +69,9 @@ def run(
     if Path(to).exists() and any(path.samefile(to) for path in inputs):
         raise UnseeError(f"the output {to} is an input, and an input is never overwritten")
     sink = sinks.named(to, overwrite=overwrite)
+    if Path(source).is_file() and Path(to).parent.is_dir():  # a recording is no more open than it
+        narrower = files.ANYONES & ~files.permissions(Path(source).stat(), Path(to).parent)
+        os.umask(os.umask(0) | narrower)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python cannot interrupt the wait for a source
     feed = sources.opened(source)
     report.warn([AVERAGING] * bool(redactor.channels))

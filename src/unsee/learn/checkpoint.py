@@ -37,6 +37,8 @@ class Checkpoint:
             for part, state in () if changed else zip(self._parts, saved["parts"], strict=True):
                 part.load_state_dict(state)
             step = int(saved["step"])
+        except torch.OutOfMemoryError:
+            raise
         except Exception as error:  # PyTorch meets damage with errors of every class
             raise UnseeError(f"the checkpoint {self._path} is damaged; {advice}") from error
         if changed:

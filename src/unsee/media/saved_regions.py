@@ -139,17 +139,20 @@ def entries(path: Path, *, may_be_lines: bool = False) -> list[Entry]:
 
 
 class SavedRegions:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._entries: dict[str, list[Entry]] = {}
-        for entry in entries(path):
-            self._entries.setdefault(_identity(entry.file), []).append(entry)
+    """Of one file or several, which add up."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._files: dict[Path, dict[str, list[Entry]]] = {path: {} for path in paths}
+        for path, by_name in self._files.items():
+            for entry in entries(path):
+                by_name.setdefault(_identity(entry.file), []).append(entry)
 
     def of(self, name: str, size: tuple[int, int]) -> tuple[Region, ...]:
         """The regions of a picture. One that is not listed is refused, not passed as it is."""
-        listed = self._entries.get(_identity(name)) or self._beside_the_file(name)
+        listed = [entry for path in self._files for entry in self._listed(name, path)]
         if not listed:
-            raise UnseeError(f"it is not listed in {self._path}; names there count from here")
+            paths = " or ".join(map(str, self._files))
+            raise UnseeError(f"it is not listed in {paths}; names there count from here")
         for entry in listed:
             if entry.size not in (None, size):
                 raise UnseeError(
@@ -157,13 +160,14 @@ class SavedRegions:
                 )
         return tuple(region for entry in listed for region in entry.regions)
 
-    def _beside_the_file(self, name: str) -> list[Entry]:
-        """For a run from another folder than the scan's, where the JSON was saved."""
-        try:
-            relative = os.path.relpath(_identity(name), _identity(str(self._path.parent)))
+    def _listed(self, name: str, path: Path) -> list[Entry]:
+        if own := self._files[path].get(_identity(name)):
+            return own
+        try:  # for a run from another folder than the scan's, where the JSON was saved
+            relative = os.path.relpath(_identity(name), _identity(str(path.parent)))
         except ValueError:  # another drive
             return []
-        return self._entries.get(_identity(relative), [])
+        return self._files[path].get(_identity(relative), [])
 
 
 def _identity(name: str) -> str:

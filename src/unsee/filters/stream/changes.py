@@ -102,11 +102,16 @@ class Changes:
         self._grid = np.zeros((0, 0, 2), np.float32)
 
     @property
+    def _has_grown(self) -> Array:
+        """In contrast. What comes slowly runs up no debt."""
+        seen = cv2.dilate(np.ascontiguousarray(self._cells[..., 1]), _SQUARE)
+        return np.asarray(self._contrast > _GROWTH * seen + _NOISE_OF_CONTRAST)
+
+    @property
     def due(self) -> Array:
-        """For each cell, whether to search it. What is faint or comes slowly runs up no debt."""
-        debt, seen = cv2.split(self._cells)[:2]
-        has_grown = self._contrast > _GROWTH * cv2.dilate(seen, _SQUARE) + _NOISE_OF_CONTRAST
-        return np.asarray(has_grown | (debt > (_DUE_OF_WRITING if self._for_writing else _DUE)))
+        """For each cell, whether to search it."""
+        limit = _DUE_OF_WRITING if self._for_writing else _DUE
+        return np.asarray(self._has_grown | (self._cells[..., 0] > limit))
 
     def pay(self, box: Array) -> None:
         left, top = -(-box[:2] // CELL)
@@ -153,6 +158,11 @@ class Changes:
             old, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
         )
 
+    def _is_quiet(self, now: Pyramid, last: Pyramid, comparisons: list[_Comparison]) -> bool:
+        """A soft scene that pans looks like noise, but noise leaves the mean of a cell alone."""
+        has_drifted = cv2.absdiff(now.level(4), last.level(4)).max() > _LEAST_FAINT
+        return not (has_drifted or self._has_grown.any() or _faint(comparisons).any())
+
     def see(self, now: Pyramid, rgb: Array | None) -> Motion:
         """With `rgb`, a change of hue alone counts too."""
         last, spread = self._last, cv2.morphologyEx(now.level(1), cv2.MORPH_GRADIENT, _SQUARE)
@@ -166,7 +176,7 @@ class Changes:
             return Motion(is_cut=True)
         news = self._unexplained(seen, last.level(level), spread)
         comparisons = [_Comparison(detail, before, CELL >> level)]
-        if news.max() < limit / 10 and not _faint(comparisons).any():
+        if news.max() < limit / 10 and self._is_quiet(now, last, comparisons):
             return Motion(is_still=True)  # the last frame stays, so that a slow change adds up
         self._last, self._last_detail, changed = now, detail, (news > limit).mean()
         if self._for_writing:

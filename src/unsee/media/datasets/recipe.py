@@ -23,7 +23,7 @@ class Recipe:
     key: bytes
     secret_value: str | None
     seed: int | None
-    regions: Path | None
+    regions: tuple[Path, ...]
     quality: str
     mute: bool
     device: str
@@ -31,11 +31,11 @@ class Recipe:
 
     def settings(self) -> Settings:
         """Files count by their content, and a filter also by its name, which names its regions."""
-        same = replace(self, filters=(), regions=None, keeps_regions=False)
+        same = replace(self, filters=(), regions=(), keeps_regions=False)
         contents = [(path.stem, files.sha256(path)) for path in self.filters]
-        contents += [("", files.sha256(self.regions))] if self.regions else []
+        contents += [("", files.sha256(path)) for path in self.regions]
         told = ascii((unsee.__version__, astuple(same), contents))
-        return Settings(hashlib.sha256(told.encode()).hexdigest(), self.regions is not None)
+        return Settings(hashlib.sha256(told.encode()).hexdigest(), bool(self.regions))
 
     def work(self, *, overwrite: bool) -> Hiding:
         """For a worker, which may be repeating the task of one that died."""
