@@ -19,7 +19,7 @@ test: $(VENV)/installed-dev
 test-lowest: VENV := $(VENV)-lowest
 test-lowest:
 	$(PYTHON) -m venv $(VENV)
-	grep -o '"[a-z-]*[>~]=[0-9.]*"' pyproject.toml | tr -d '"' | tr '>~' '==' > $(VENV)/lowest.txt
+	grep -o '"[a-z][a-z-]*[>~]=[0-9.]*"' pyproject.toml | tr -d '"' | tr '>~' '==' > $(VENV)/lowest.txt
 	$(BIN)/python -m pip install --quiet --no-compile --constraint $(VENV)/lowest.txt --editable ".[test]"
 	OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST)
 

@@ -25,7 +25,7 @@ def pasted(scene, secret, rng):
     left, top, (height, width) = rng.randrange(60, 300), rng.randrange(20, 200), secret.shape[:2]
     after, mask = scene.copy(), np.zeros(scene.shape[:2], bool)
     part = after[top : top + height, left : left + width]
-    part[:] = (part.mean() + (secret - secret.mean()) * rng.choice([1, 0.3])).clip(0, 255)
+    part[:] = (part.mean() + (secret - secret.mean()) * rng.choice([1, 0.4])).clip(0, 255)
     mask[top:, left:][height // 3 : height * 2 // 3, width // 3 : width * 2 // 3] = True
     return scene, after, mask
 
@@ -37,7 +37,7 @@ def a_code(rng, seed):
 
 
 def a_face(rng, seed):
-    side = rng.choice([32, 40, 60])  # the face is half as wide
+    side = rng.choice([48, 56, 72])  # the face is half as wide
     head = cv2.resize(skimage.data.astronaut()[30:210, 135:315], (side, side), None, 0, 0, 3)
     return pasted(background(900, 480, seed), head, rng)
 
