@@ -1,4 +1,7 @@
 import shutil
+from functools import partial
+from itertools import product
+from pathlib import Path
 
 import labelled
 import numpy as np
@@ -6,7 +9,7 @@ import pytest
 from PIL import Image
 
 from unsee import UnseeError
-from unsee.audit import PictureSet, sample
+from unsee.audit import PictureSet, baseline, sample
 from unsee.sets import boxes
 from unsee.sets.rows import Side
 from unsee.sets.store import Store
@@ -61,11 +64,17 @@ def test_a_table_as_people_save_it_equals_a_clean_one(folder, saved):
     assert from_table(folder, text, useful="red").rows == clean.rows
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_a_table_in_a_spreadsheets_encoding(folder, encoding):
-    (folder / "public/a0.png").rename(folder / "public/café.png")
-    text = (folder / "labels.csv").read_text().replace("/a0.", "/café.")
-    assert "public/café.png" in sides(from_table(folder, text, encoding))
+@pytest.mark.parametrize(
+    ("encoding", "mark", "name"),
+    [
+        ("cp1252", "", "café"),
+        *product(["utf-8", "utf-16-le", "utf-16-be"], ["", "\ufeff"], ["cafe", "café", "写真"]),
+    ],
+)
+def test_a_table_in_a_spreadsheets_encoding(folder, encoding, mark, name):
+    (folder / "public/a0.png").rename(folder / f"public/{name}.png")
+    text = (folder / "labels.csv").read_text().replace("/a0.", f"/{name}.")
+    assert f"public/{name}.png" in sides(from_table(folder, mark + text, encoding))
 
 
 @pytest.mark.parametrize(("on_disk", "typed"), [("\xe9", "e\u0301"), ("e\u0301", "\xe9")])
@@ -229,6 +238,20 @@ def test_boxes_come_from_lines_or_from_saved_regions(folder):
     (folder / "boxes.jsonl").write_text(lines[0].replace("private/", "elsewhere/"))
     with pytest.raises(UnseeError, match="no box for any picture"):
         boxes.read(folder / "boxes.jsonl", contents)
+
+
+def test_a_picture_that_goes_during_a_run_is_named(folder):
+    drawn = sample.drawn(from_table(folder), {})
+    shutil.rmtree(folder)
+    with pytest.raises(UnseeError, match=r"cannot read .*\.png: No such file.*; make it readable"):
+        drawn.given(0, baseline("none"))
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_is_named_with_what_to_do(monkeypatch):
+    monkeypatch.setattr("tempfile.TemporaryFile", partial(open, "/dev/full", "wb"))
+    with Store() as store, pytest.raises(UnseeError, match=r"No space left.*set TMPDIR"):
+        store.append(np.zeros((2, 2)))
 
 
 def test_a_store_pads_mixed_sizes():

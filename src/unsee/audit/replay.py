@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -15,6 +14,7 @@ from unsee.audit.subjects import Given, Subject, pixels
 from unsee.errors import UnseeError
 from unsee.media import conversion, formats, values
 from unsee.progress import Progress
+from unsee.sets.picture_set import file_of
 
 _MOST_TRIALS = 2000
 
@@ -42,7 +42,7 @@ def _candidates(
     """Four a trial: each of two candidates as the owner's picture, and again as the attacker's."""
 
     def opened(place: int) -> tuple[Array, Array]:
-        return pixels(Path(sample.rows[place].path).read_bytes()), sample.boxes[place][0]
+        return pixels(file_of(sample.rows[place])), sample.boxes[place][0]
 
     donor = opened(places[-1])
     for place in places:

@@ -1,7 +1,6 @@
 """The pictures that one audit uses, and the part that each plays."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from unsee.audit.subjects import Given, Subject
 from unsee.neural.classifiers import Lesson
 from unsee.sets import splits
 from unsee.sets.boxes import Boxes
-from unsee.sets.picture_set import Contents
+from unsee.sets.picture_set import Contents, file_of
 from unsee.sets.rows import Row, Side
 
 LEAST_TRAINING, LEAST_VALIDATION, LEAST_TEST = 6, 1, 3
@@ -40,7 +39,7 @@ class Sample:
     def given(self, place: int, subject: Subject) -> Given:
         row = self.rows[place]
         value = self.classes[row.label] if subject.is_aware else None
-        return Given(Path(row.path).read_bytes(), row.name, value=value)
+        return Given(file_of(row), row.name, value=value)
 
     def boxed(self, places: Array) -> list[int]:
         return [place for place in places.tolist() if place in self.boxes]

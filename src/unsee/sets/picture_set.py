@@ -3,7 +3,8 @@
 import copy
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -24,14 +25,28 @@ _SURVEY = np.dtype(
 _Path = str | os.PathLike[str]
 
 
-def opened(path: str | Path) -> tuple[bytes, Picture]:
+@contextmanager
+def _naming(path: str | Path) -> Iterator[None]:
     try:
-        data = files.read(Path(path))
-        return data, formats.read(data)
+        yield
     except OSError as error:
-        raise UnseeError(f"cannot read {path}: {error.strerror}") from None
+        raise UnseeError(
+            f"cannot read {path}: {error.strerror}; make it readable, or take it out of the set"
+        ) from None
     except UnseeError as error:
         raise UnseeError(f"cannot use {path}: {error}") from None
+
+
+def file_of(row: Row) -> bytes:
+    """It may have gone since the set was read."""
+    with _naming(row.path):
+        return files.read(Path(row.path))
+
+
+def opened(path: str | Path) -> tuple[bytes, Picture]:
+    with _naming(path):
+        data = files.read(Path(path))
+        return data, formats.read(data)
 
 
 def _surveyed(row: Row) -> tuple[bytes, tuple[int, int], str, Array]:

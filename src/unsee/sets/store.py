@@ -1,15 +1,31 @@
 """Arrays in a temporary file, so that a set may be larger than memory."""
 
+import errno
+import os
 import tempfile
 import threading
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Self
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from unsee.arrays import Array
+from unsee.errors import UnseeError
+
+
+@contextmanager
+def room() -> Iterator[None]:
+    """For writing temporary files, whose names would tell a person nothing."""
+    try:
+        yield
+    except OSError as error:
+        raise UnseeError(
+            f"cannot write to {tempfile.gettempdir()}: {error.strerror}; make room there, or set"
+            " TMPDIR to another folder"
+        ) from None
 
 
 class Store:
@@ -37,8 +53,9 @@ class Store:
         height, width, channels = map(max, self.shape, values.shape)
         with self._lock:
             self._index.extend((self._file.seek(0, 2), *values.shape))
-            if self._file.write(values.data) != values.nbytes:
-                raise OSError(f"there is no room left in {tempfile.gettempdir()}; set TMPDIR")
+            with room():
+                if self._file.write(values.data) != values.nbytes:
+                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             self.shape = height, width, channels
 
     def __getitem__(self, place: int) -> Array:

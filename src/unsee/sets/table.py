@@ -1,5 +1,6 @@
 """A label table, as people and spreadsheets save one."""
 
+import codecs
 import csv
 import io
 import os
@@ -35,7 +36,11 @@ def _text(path: Path) -> str:
         raise UnseeError("it is a workbook; save its sheet as CSV")
     if path.stat().st_size > MOST_BYTES:
         raise UnseeError(f"it is over the limit of {MOST_BYTES // 2**20} MiB")
-    text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    data, encodings = path.read_bytes(), ["utf_8", "utf_16", "cp1252"]
+    if b"\0" in data and not data.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF16_LE)):
+        # UTF-16 without a mark. The high bytes of separators and of Latin letters are zero.
+        encodings = ["utf_16_be" if data[::2].count(0) > data[1::2].count(0) else "utf_16_le"]
+    text = charset_normalizer.from_bytes(data, cp_isolation=encodings).best()
     if text is None:
         raise UnseeError("it is not text; save it as CSV in UTF-8")
     return str(text)
@@ -151,6 +156,8 @@ def read(path: Path, secret: str, useful: str | None, group: str | None) -> List
     try:
         return _listing(path, secret, useful, group)
     except OSError as error:
-        raise UnseeError(f"cannot read the table {path}: {error.strerror}") from None
+        raise UnseeError(
+            f"cannot read the table {path}: {error.strerror}; give a CSV file that you may read"
+        ) from None
     except (UnseeError, csv.Error) as error:
         raise UnseeError(f"cannot use the table {path}: {error}") from None
