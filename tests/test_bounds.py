@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -86,9 +88,15 @@ def findings(
         ({"replay": 1}, 0.55, "leaks", False, "can check a guess"),
         ({"read": True}, 0.55, "leaks", False, "a code was read"),
         ({"exposed": (1, 0)}, 0.55, "leaks", False, "a code was read"),
-        ({"exposed": (0, 3)}, 0.55, "leaks", True, "untouched, in all splits: 3"),
+        ({"exposed": (0, 3)}, 0.55, "leaks", False, "untouched, in all splits: 3"),
+        ({"exposed": (0, 0, 2)}, 0.55, "inconclusive", False, "a part came through"),
+        ({"exposed": (0, 0, 0, 2), "best": 0.55}, 0.6, "leaks", False, "came out unchanged"),
+        ({"best": 0.9, "unfiltered": 0.5}, None, "leaks", None, "On unfiltered pictures"),
+        ({"best": 0.55, "unfiltered": 0.5}, 0.6, "leaks", False, "doubts above remain"),
+        ({"best": 0.9, "shuffled": 0.6}, None, "inconclusive", None, "With shuffled labels"),
+        ({"replay": 0.9, "shuffled": 0.6}, None, "leaks", None, "can check a guess"),
         ({"done": 0.3}, None, "inconclusive", None, "only 30% of their usual training"),
-        ({"done": 0.3, "best": 0.55}, 0.6, "inconclusive", False, "usual training"),
+        ({"done": 0.3, "best": 0.55}, 0.6, "leaks", False, "usual training"),
         ({"done": 0.3, "best": 0.9}, 0.6, "leaks", False, "they can tell"),
         ({"unfiltered": 0.56}, None, "inconclusive", None, "On unfiltered pictures"),
         ({"unfiltered": 0.7}, 0.8, "inconclusive", False, "On unfiltered pictures"),
@@ -102,3 +110,20 @@ def test_the_verdict_and_the_gate(measured, gate, word, passed, said):
     judgement = verdict.judged(findings(**measured), gate)
     assert (judgement.verdict, judgement.passed) == (word, passed)
     assert said in " ".join(judgement.summary)
+
+
+@pytest.mark.parametrize("exposure", [{"read": True}, {"exposed": (1, 0)}, {"exposed": (0, 1)}])
+@pytest.mark.parametrize(
+    "doubt", [{}, {"unfiltered": 0.5}, {"shuffled": 0.6}, {"best": 0.4}, {"count": 5}, {"done": 0}]
+)
+def test_an_exposed_secret_is_a_leak_whatever_else_is_in_doubt(exposure, doubt):
+    for gate in (None, 0.55, 1):
+        judgement = verdict.judged(findings(**exposure, **doubt), gate)
+        assert (judgement.verdict, judgement.passed) == ("leaks", gate and False)
+
+
+def test_the_summary_tells_of_a_leak_between_values_that_are_not_the_easiest_pair():
+    lucky, sure = right(0.7, 10)[0], right(0.6)[0]
+    presence = [replace(lucky, values=("a", "b")), replace(sure, values=("a", "c"))]
+    judgement = verdict.judged(replace(findings(), presence=presence), None)
+    assert judgement.verdict == "leaks" and "they can tell" in judgement.summary[0]

@@ -64,15 +64,23 @@ def _straightened(both: Array, code: zxingcpp.Barcode) -> Array:
     return cv2.resize(flat, (width, height), interpolation=cv2.INTER_AREA)
 
 
-def sighted(original: Array, output: Array, outlines: list[Array]) -> list[Sighting]:
-    """The codes that decode in the original. If it has boxes, only those inside one."""
+def sighted(
+    original: Array, output: Array, released: Array, outlines: list[Array]
+) -> list[Sighting]:
+    """The codes that decode in the original. If it has boxes, only those inside one.
+
+    `output` is `released` at the original's size, which can spoil a code that decodes.
+    """
     before, after = (cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) for rgb in (original, output))
+    unscaled = (
+        [] if released.shape == output.shape else [cv2.cvtColor(released, cv2.COLOR_RGB2GRAY)]
+    )
     sightings = []
     for code in zxingcpp.read_barcodes(before):
         centre = decoder.corners(code).mean(0).tolist()
         if not outlines or any(cv2.pointPolygonTest(o, centre, False) >= 0 for o in outlines):
             payload, crops = _hashed(code.text), _straightened(np.dstack([after, before]), code)
-            views = after, np.ascontiguousarray(crops[..., 0])
+            views = after, *unscaled, np.ascontiguousarray(crops[..., 0])
             sightings.append(Sighting(payload, crops, any(reads(v, payload) for v in views)))
     return sightings
 

@@ -5,10 +5,11 @@ from unsee.audit.findings import Content, Rate
 from unsee.audit.restoration import Restorer
 from unsee.audit.sample import LEAST_TRAINING
 from unsee.neural.budget import Budget
+from unsee.neural.fitting import Effort
 
 
-def _restored(shelf: codes.Shelf, budget: Budget) -> list[bool]:
-    effort, lessons = budget.effort("Learning to restore codes"), shelf.fair_lessons()
+def _restored(shelf: codes.Shelf, effort: Effort) -> list[bool]:
+    lessons = shelf.fair_lessons()
     if all(trial.is_read for trial in shelf.trials) or len(lessons) < LEAST_TRAINING:
         return [trial.is_read for trial in shelf.trials]
     restorer = Restorer(shelf.lessons, lessons, effort)
@@ -21,13 +22,17 @@ def _restored(shelf: codes.Shelf, budget: Budget) -> list[bool]:
     ]
 
 
-def attacked(shelves: list[codes.Shelf], budget: Budget) -> tuple[Content | None, set[int]]:
-    """The findings, and the places of the pictures in which a code was read."""
+def attacked(shelves: list[codes.Shelf], budget: Budget) -> tuple[Content | None, set[int], float]:
+    """The findings, the pictures in which a code was read, and the share of training done."""
     if not (trials := [trial for shelf in shelves for trial in shelf.trials]):
-        return None, set()
-    restored = [is_read for shelf in shelves for is_read in _restored(shelf, budget)]
+        return None, set(), 1
+    restored, done = [], 1.0
+    for shelf in shelves:
+        restored += _restored(shelf, effort := budget.effort("Learning to restore codes"))
+        done = min(done, effort.done)
     could_learn = any(len(shelf.fair_lessons()) >= LEAST_TRAINING for shelf in shelves)
     content = Content(
         Rate.of([trial.is_read for trial in trials]), Rate.of(restored) if could_learn else None
     )
-    return content, {trial.place for trial, read in zip(trials, restored, strict=True) if read}
+    read = {trial.place for trial, is_read in zip(trials, restored, strict=True) if is_read}
+    return content, read, done

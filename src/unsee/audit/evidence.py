@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,10 +10,12 @@ from unsee.arrays import Array
 from unsee.audit import codes, distortion, features, templates
 from unsee.audit.codes import Sighting
 from unsee.audit.distortion import Distortion
+from unsee.audit.findings import Exposed
 from unsee.audit.sample import Sample
 from unsee.audit.subjects import Release, Subject, pixels
 from unsee.cores import mapped
 from unsee.progress import Progress, counting
+from unsee.sets.picture_set import file_of
 from unsee.sets.store import Store
 
 
@@ -40,7 +41,8 @@ class _Examined:
     pictures: list[Array]
     features: list[Array]
     was_resized: bool
-    untouched: int
+    intact: list[float]
+    is_unchanged: bool
     sightings: list[Sighting]
     checks: Checks | None
 
@@ -67,12 +69,12 @@ class Evidence:
         )
         self.codes = codes.Collection(stack)
         self.checks: dict[int, Checks] = {}
-        self.codes_read = self.secrets_untouched = 0
+        self.exposed = Exposed(0, 0)
         self.warnings: list[str] = []
 
     def _examined(self, numbered: tuple[int, Release]) -> _Examined:
         place, release = numbered
-        original = pixels(Path(self._sample.rows[place].path).read_bytes())
+        original = pixels(file_of(self._sample.rows[place]))
         output = resized(release.rgb, *original.shape[1::-1])
         outlines, is_test = self._sample.boxes.get(place, []), place in self._test
         intact, checks = [distortion.intact(original, output, o) for o in outlines], None
@@ -83,14 +85,17 @@ class Evidence:
                 bool(outlines) and templates.is_found(original, output, outlines[0]),
             )
         has_secret = self._sample.has_secret[place]
+        # Where no class is the private one, every picture counts as having a secret.
+        is_private = has_secret and not self._sample.has_secret.all()
         return _Examined(
             # As it was released: the original's size is not the attacker's to know.
             [working(picture, self._size) for picture in (original, release.rgb)],
             # Without the original's file, the control can pass only by seeing the pixels.
             [features.of(original), features.of(release.rgb, release.file)],
             release.rgb.shape != original.shape,
-            sum(share > distortion.UNTOUCHED for share in intact),
-            codes.sighted(original, output, outlines) if has_secret else [],
+            intact,
+            is_private and not outlines and np.array_equal(original, output),
+            codes.sighted(original, output, release.rgb, outlines) if has_secret else [],
             checks,
         )
 
@@ -100,7 +105,8 @@ class Evidence:
         return float(np.mean([checks.distortion.changed for checks in self.checks.values()]))
 
     def gather(self, subject: Subject, progress: Progress) -> None:
-        count, of_other_size = len(self._sample.rows), 0
+        count, intact = len(self._sample.rows), []
+        of_other_size = read = unchanged = 0
         givens = (self._sample.given(place, subject) for place in range(count))
         examined = mapped(self._examined, enumerate(subject.release(givens)))
         for place, one in enumerate(counting(examined, count, "Filtering", progress)):
@@ -108,11 +114,15 @@ class Evidence:
                 material.pictures.append(one.pictures[index])
                 material.features.append(one.features[index])
             of_other_size += one.was_resized
-            self.codes_read += sum(sighting.is_read for sighting in one.sightings)
-            self.secrets_untouched += one.untouched
+            read += sum(sighting.is_read for sighting in one.sightings)
+            unchanged += bool(one.is_unchanged)
+            intact += one.intact
             self.codes.add(place, one.sightings, is_test=place in self._test)
             if one.checks:
                 self.checks[place] = one.checks
+        untouched = sum(share > distortion.UNTOUCHED for share in intact)
+        missed = sum(share > distortion.MISSED for share in intact) - untouched
+        self.exposed = Exposed(read, untouched, missed, unchanged)
         if of_other_size:
             self.warnings.append(
                 f"Outputs of another size were scaled for the utility figures: {of_other_size}."

@@ -95,6 +95,10 @@ class Exposed:
 
     codes_read: int
     secrets_untouched: int
+    secrets_missed: int = 0
+    """Those of which only a part is as it was."""
+    pictures_unchanged: int = 0
+    """Private ones that have no box."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +141,7 @@ class Findings:
     replay: Accuracy | None
     utility: Utility
     training_done: float
-    """The least share of its usual steps that a strong network had time for."""
+    """The least share of its usual steps that a network behind the verdict had time for."""
     warnings: list[str]
     settings: dict[str, float | str | None]
     averaged: list[Accuracy] | None = None
@@ -156,6 +160,10 @@ class Findings:
     @property
     def is_read(self) -> bool:
         return bool(self.exposed.codes_read or (self.content and self.content.most.hits))
+
+    @property
+    def is_exposed(self) -> bool:
+        return self.is_read or self.exposed.secrets_untouched > 0
 
     @property
     def gated(self) -> list[Accuracy]:

@@ -159,13 +159,11 @@ class Presence:
 
     def _restored(self) -> Attempt:
         sample, evidence, budget = self._sample, self._evidence, self._budget
-        outputs, effort = (
-            evidence.outputs,
-            budget.effort("Learning to restore pictures", RESTORING - 1),
-        )
+        outputs = evidence.outputs
+        learning = budget.effort("Learning to restore pictures", RESTORING - 1)
         with Store() as restored:
             for picture in undoing.restored(
-                outputs.pictures, evidence.originals.pictures, sample.lesson, effort
+                outputs.pictures, evidence.originals.pictures, sample.lesson, learning
             ):
                 restored.append(picture)
             material, effort = (
@@ -173,7 +171,8 @@ class Presence:
                 budget.effort("Attacking the restored outputs"),
             )
             scorer = NETWORKS["patches"](material, sample.lesson, effort)
-            return replace(attempted(scorer, material, sample.lesson, sample.test), scorer=None)
+            attempt = attempted(scorer, material, sample.lesson, sample.test)
+        return replace(attempt, scorer=None, training_done=min(learning.done, effort.done))
 
     def strong(self, localiser: nn.Module | None, *, restore: bool) -> dict[str, Attempt]:
         sample, outputs, started = self._sample, self._evidence.outputs, time.monotonic()

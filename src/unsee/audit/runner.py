@@ -26,7 +26,7 @@ from unsee.audit import (
 from unsee.audit.attackers import BUILT_IN, FOR_REDRAWN, Attacker, OwnAttacker, from_user
 from unsee.audit.bounds import Tally
 from unsee.audit.evidence import Evidence
-from unsee.audit.findings import Accuracy, Controls, Exposed, Findings, Rate, together
+from unsee.audit.findings import Accuracy, Controls, Findings, Rate, together
 from unsee.audit.presence import Attempt, Presence
 from unsee.audit.report import Report
 from unsee.audit.sample import drawn
@@ -108,7 +108,7 @@ def run(
         boxes: A file that says where the secrets are, for the attacks on place and by replay.
         attackers: Your own, by name, to run beside unsee's. Each takes pictures and their labels
             (1 is private), and returns a function that gives a private picture a higher score.
-        max_accuracy: The gate that sets `Report.passed`.
+        max_accuracy: The gate that sets `Report.passed`. An exposed secret fails any gate.
         minutes: The time to aim for. More of it buys larger attackers.
         restore: Adds an attacker who first learns to turn outputs back into originals.
         average: Whether a random subject is also run 16 times a picture, to attack the means.
@@ -187,10 +187,11 @@ def audited(
         task = localiser = None
         if column and shared.classifier is not None:
             task = utility.task(column, sample, evidence, shared.classifier, budget)
-        payloads, read = content.attacked(shelves, budget)
+        payloads, read, done = content.attacked(shelves, budget)
         if has_boxes:
             effort = budget.effort("Learning where the secrets were", _LOCALISER)
             localiser = place.localiser(sample, evidence.outputs.pictures, effort)
+            done = min(done, effort.done)
         places = place.attacked(sample, evidence, localiser, seed)
         averaged = averaging.attacked(sample, subject, size, budget) if can_average else None
         attempts = {"weak": attack.weak(unfiltered), **attack.strong(localiser, restore=restore)}
@@ -206,10 +207,10 @@ def audited(
         place=places,
         miss_rate=Rate.of(missed) if missed else None,
         content=payloads,
-        exposed=Exposed(evidence.codes_read, evidence.secrets_untouched),
+        exposed=evidence.exposed,
         replay=Accuracy.of("replay", replayed, 1) if replayed else None,
         utility=utility.measured(evidence, task),
-        training_done=min(attempts[name].training_done for name in team),
+        training_done=min(done, *(attempt.training_done for attempt in attempts.values())),
         warnings=[
             *sample.warnings,
             *unmatched,

@@ -19,7 +19,7 @@ CAUTION = (
 class Judgement:
     verdict: Verdict
     doubts: list[str]
-    """Why it is inconclusive."""
+    """Why finding nothing would show nothing. Any of them fails the gate."""
     passed: bool | None
     """None without a gate."""
     summary: list[str]
@@ -30,20 +30,26 @@ def _with_limits(result: Accuracy) -> str:
 
 
 def _leaks(findings: Findings) -> bool:
-    is_plain = findings.is_read or findings.exposed.secrets_untouched > 0
-    return is_plain or any(result.lower > 0.5 for result in findings.gated)
+    """Doubts excuse no leak, except that presence attackers may have had help."""
+    is_told = any(result.lower > 0.5 for result in findings.presence) and not _unsound(findings)
+    is_replayed = findings.replay is not None and findings.replay.lower > 0.5
+    return findings.is_exposed or is_replayed or is_told
 
 
-def _failed_controls(findings: Findings, gate: float | None) -> list[str]:
-    doubts, unfiltered = [], findings.controls.unfiltered
+def _too_weak(findings: Findings, gate: float | None) -> list[str]:
+    unfiltered = findings.controls.unfiltered
     control = max(unfiltered, key=lambda result: result.accuracy)
     is_sure = control.lower > 0.5 and control.accuracy >= _LEAST_CONTROL
-    if not is_sure or (gate is not None and max(r.upper for r in unfiltered) < gate):
-        doubts.append(
-            f"On unfiltered pictures the best attacker is right only {_with_limits(control)}, so"
-            " failing on filtered ones would show nothing. Give more pictures, or more --minutes."
-        )
-    doubts += [
+    if is_sure and (gate is None or max(result.upper for result in unfiltered) >= gate):
+        return []
+    return [
+        f"On unfiltered pictures the best attacker is right only {_with_limits(control)}, so"
+        " failing on filtered ones would show nothing. Give more pictures, or more --minutes."
+    ]
+
+
+def _unsound(findings: Findings) -> list[str]:
+    doubts = [
         f"With shuffled labels, {result.name} is still right {_with_limits(result)}. It may"
         " have seen the test's labels, or been very lucky; try another --seed."
         for result in findings.controls.shuffled
@@ -78,15 +84,31 @@ def _too_short(findings: Findings) -> list[str]:
     ]
 
 
+def _left(findings: Findings) -> list[str]:
+    """Too few to move an accuracy, and yet each may be a whole leak."""
+    doubts = []
+    if count := findings.exposed.secrets_missed:
+        doubts.append(
+            f"Secrets of which a part came through, in all splits: {count}. That part may be"
+            " enough to read them; cover more, or correct their boxes."
+        )
+    if count := findings.exposed.pictures_unchanged:
+        doubts.append(
+            f"Private pictures that came out unchanged, in all splits: {count}. Unless they are"
+            " labelled wrongly, their secrets are still there."
+        )
+    return doubts
+
+
 def _presence(findings: Findings) -> str:
-    best = findings.best
+    best, is_told = findings.best, any(result.lower > 0.5 for result in findings.presence)
     if best.values:
-        outcome = "can" if best.lower > 0.5 else "showed no sure way to"
+        outcome = "can" if is_told else "showed no sure way to"
         return (
             f"Presence: they {outcome} tell the secret's values apart. The best attacker, at the"
             f" easiest pair, is {best.name}: right {_with_limits(best)}; a coin gets 50%."
         )
-    if any(result.lower > 0.5 for result in findings.presence):
+    if is_told:
         return (
             "Presence: they can tell whether the secret was there. The best attacker is right"
             f" {_with_limits(best)}; a coin gets 50%."
@@ -104,12 +126,14 @@ def _place(findings: Findings) -> str:
     return (
         f"Place: template matching finds the secret in {place.template_matching.rate:.1%} of"
         f" pictures{learned}; a random box does in {place.random_box.rate:.1%}. The filter left"
-        f" part or all of {findings.miss_rate.rate:.1%} of the secrets as it was."
+        f" part or all of {findings.miss_rate.rate:.1%} of the test's secrets as it was."
     )
 
 
 def _content(findings: Findings) -> str:
-    if (content := findings.content) is None:
+    if (content := findings.content) is None and findings.is_read:
+        return "Content: they can read it, in pictures outside the test split."
+    if content is None:
         return (
             "Content: not tried, since no code decodes in the private test pictures. This"
             " audit does not say whether the secret can be read."
@@ -121,8 +145,9 @@ def _content(findings: Findings) -> str:
         else "too few were left to learn a restoration from"
     )
     return (
-        f"Content: {'they can read it' if content.most.hits else 'nothing was read'}. Decoders"
-        f" read {content.decoded.hits} of {content.decoded.count} codes as they are, and {after}."
+        f"Content: {'they can read it' if findings.is_read else 'nothing was read'}. In the test,"
+        f" decoders read {content.decoded.hits} of {content.decoded.count} codes as they are, and"
+        f" {after}."
     )
 
 
@@ -157,29 +182,31 @@ def _exposed(findings: Findings) -> list[str]:
     return [f"Exposed: {what}, in all splits: {count}." for what, count in counts.items() if count]
 
 
-def _gate(findings: Findings, gate: float, is_conclusive: bool) -> tuple[bool, str]:
+def _gate(findings: Findings, gate: float, doubts: list[str]) -> tuple[bool, str]:
     worst = max(findings.gated, key=lambda result: result.upper)
-    if not is_conclusive:
-        return False, "Gate: failed, since the audit is inconclusive."
     if findings.is_read:
         return False, "Gate: failed, since a code was read."
+    if findings.is_exposed:
+        return False, "Gate: failed, since a secret came through untouched."
     if worst.upper >= gate:
         limit = f"the upper limit of {worst.name} is {worst.upper:.1%}"
         return False, f"Gate: failed, since {limit}, which is not below {gate:.1%}."
-    return True, f"Gate: passed. Every attacker's upper limit is below {gate:.1%}."
+    if doubts:
+        return False, "Gate: failed, since the doubts above remain."
+    return True, f"Gate: passed. On one release, every attacker's upper limit is below {gate:.1%}."
 
 
 def judged(findings: Findings, gate: float | None) -> Judgement:
     leaks = _leaks(findings)
-    doubts = _failed_controls(findings, gate)
+    doubts = _too_weak(findings, gate) + _unsound(findings)
     if not leaks:
         doubts += _too_small(findings, gate)
-    if not leaks or (gate is not None and _gate(findings, gate, True)[0]):
-        doubts += _too_short(findings)
-    verdict: Verdict = "inconclusive" if doubts else "leaks" if leaks else "no leak found"
+    if not leaks or (gate is not None and _gate(findings, gate, [])[0]):
+        doubts += _too_short(findings) + _left(findings)
+    verdict: Verdict = "leaks" if leaks else "inconclusive" if doubts else "no leak found"
     parts = (part(findings) for part in (_presence, _place, _content, _replay))
-    summary = [*doubts, *_exposed(findings), *parts, *_of_noise(findings)]
+    summary = [*_exposed(findings), *doubts, *parts, *_of_noise(findings)]
     if gate is None:
         return Judgement(verdict, doubts, None, [*summary, CAUTION])
-    passed, line = _gate(findings, gate, not doubts)
+    passed, line = _gate(findings, gate, doubts)
     return Judgement(verdict, doubts, passed, [*summary, line, CAUTION])
