@@ -5,6 +5,7 @@ import json
 import math
 import shlex
 import sys
+from types import SimpleNamespace
 
 import attributes
 import numpy as np
@@ -15,11 +16,12 @@ from test_channel import guessed
 
 import unsee
 from unsee import UnseeError, audit
-from unsee.audit import averaging, sample, subjects
+from unsee.audit import averaging, external, sample, subjects
 from unsee.filters import filter_file
+from unsee.learn.channel import record
 from unsee.neural.budget import Budget
 from unsee.progress import silent
-from unsee.sweep import plan
+from unsee.sweep import curves, plan, runner
 
 FADE = """
 import pathlib, sys
@@ -90,6 +92,7 @@ def test_a_sweep_writes_its_curves_and_resumes(data, run, tmp_path):
     done = run(*words, "--command", command, "--strengths", "0.1, =bad")
     assert done.returncode == 2 and "FAILED: command, strength =bad" in done.stderr
     channel, faded = json.loads(done.stdout)
+    # These attackers are shortened. That the channel hides the secret is shown by `guessed` below.
     assert channel["accuracy"] < 0.75 < 0.9 < faded["accuracy"] and 0.003 < channel["mse"] < 0.005
     out = tmp_path / "out"
     leak = filter_file.read(out / f"{channel['files']}.unsee").training["leak"]
@@ -108,6 +111,38 @@ def test_a_sweep_writes_its_curves_and_resumes(data, run, tmp_path):
     assert "Attacking" not in again.stderr and (out / "originals.png").exists()
     assert "differs in: seed" in run(*words, "--seed", 1).stderr
     assert "holds other things" in run("sweep", *data, "-o", ".").stderr
+
+    saved = out / f"{faded['files']}.json"
+    found, point = json.loads(saved.read_bytes()), plan.Point("command")
+    assert runner._is_done(saved) and not runner.Result(point, saved, found).cautions
+    found["settings"]["unsee"] = "0"
+    saved.write_text(json.dumps(found))
+    assert not runner._is_done(saved)
+    found["summary"].append("Exposed: codes.")
+    found["warnings"] += record.shortfalls(
+        filter_file.read(out / f"{channel['files']}.unsee"), leak | {"is_secret_visible": False}
+    )
+    curves.write(out, [result := runner.Result(point, saved, found)], has_originals=False)
+    assert len(result.shortfalls) == 1 and "Exposed: codes." in (out / "index.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("system", "typed", "expected"),
+    [
+        ("nt", r"C:\new\tool.exe \\host\x", [r"C:\new\tool.exe", r"\\host\x"]),
+        ("nt", r'"C:\My Tools\t.exe" "D:\" #1', [r"C:\My Tools\t.exe", "D:\\", "#1"]),
+        ("nt", r"'C:\My Tools\t.exe'", [r"C:\My Tools\t.exe"]),
+        ("posix", r"my\ tool 'a\b' #1", ["my tool", r"a\b", "#1"]),
+    ],
+)
+def test_a_sweep_and_an_audit_split_a_command_alike(monkeypatch, system, typed, expected):
+    monkeypatch.setattr(external, "os", SimpleNamespace(name=system))
+    monkeypatch.setattr(external, "program", lambda words, shown: words)
+    typed, strength = f"{typed} {{in}} {{out}}", r"it's a\b"
+    assert audit.command(typed) == [*expected, "{in}", "{out}"]
+    point = plan.Point("command", "strength", strength, command=f"{typed} -s={{strength}}")
+    words = runner.Sweep._subject(None, point, None, silent)
+    assert words == [*expected, "{in}", "{out}", f"-s={strength}"]
 
 
 def points(**given):

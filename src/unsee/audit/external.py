@@ -13,6 +13,7 @@ from unsee.errors import UnseeError
 from unsee.media import conversion, formats, jobs
 from unsee.sets.picture_set import opened
 from unsee.sets.rows import composed
+from unsee.sets.store import room
 
 _TAIL = 600  # bytes of a failed command's output that are shown
 
@@ -98,11 +99,30 @@ def _call(words: list[str]) -> None:
         try:
             status = subprocess.call(words, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         except OSError as error:
-            raise UnseeError(f"the command {words[0]} cannot be run: {error.strerror}") from None
+            raise UnseeError(
+                f"the command {words[0]} cannot be run: {error.strerror}; give a program that is"
+                " on the PATH, or its whole path, and put its interpreter before a script"
+            ) from None
         if status:
             log.seek(max(log.seek(0, os.SEEK_END) - _TAIL, 0))
             said = " ".join(log.read().decode(errors="replace").split()) or "nothing"
             raise UnseeError(f"the command {words[0]} failed with status {status}; it said: {said}")
+
+
+def split(template: str) -> list[str]:
+    """A command's words. On Windows a backslash parts folders, and escapes nothing."""
+    if "{in}" not in template or "{out}" not in template:
+        raise UnseeError("the command needs {in} and {out}, which stand for two folders")
+    lexer = shlex.shlex(template, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.escape = "" if os.name == "nt" else "\\"
+    try:
+        return list(lexer)
+    except ValueError as error:
+        raise UnseeError(
+            f"the command cannot be split into words: {error}; put a word that holds a quote"
+            " between quotes of the other kind"
+        ) from None
 
 
 def command(template: str) -> Subject:
@@ -111,19 +131,18 @@ def command(template: str) -> Subject:
     The words are split as a shell would split them, but no shell runs. Each output keeps its
     input's name, with any extension.
     """
-    try:
-        words = shlex.split(template.replace("\\", "\\\\") if os.name == "nt" else template)
-    except ValueError as error:
-        raise UnseeError(f"the command cannot be split into words: {error}") from None
-    if "{in}" not in template or "{out}" not in template:
-        raise UnseeError("the command needs {in} and {out}, which stand for two folders")
+    return program(split(template), template)
 
+
+def program(words: list[str], shown: str) -> Subject:
     def release(givens: Iterable[Given]) -> Iterator[Release]:
         with tempfile.TemporaryDirectory() as work:
             source, target = Path(work, "in"), Path(work, "out")
             source.mkdir()
             target.mkdir()
-            if not (names := _copied(givens, source)):
+            with room():
+                names = _copied(givens, source)
+            if not names:
                 return
             _call([w.replace("{in}", str(source)).replace("{out}", str(target)) for w in words])
             listing = _Folder(target)
@@ -136,4 +155,4 @@ def command(template: str) -> Subject:
                     )
                 yield _release(found[0])
 
-    return Subject(f"the command {template}", release)
+    return Subject(f"the command {shown}", release)

@@ -84,15 +84,16 @@ def run(
     settings.check_size(size)
     seeds.check(seed)
     extras.check_train("a sweep")
-    from unsee import audit
-    from unsee.audit import exhibits, sample
+    from unsee.audit import exhibits, external, sample, subjects
     from unsee.learn.channel import utilities as distances
     from unsee.neural import devices
+    from unsee.sets.picture_set import file_of
     from unsee.sweep import curves, runner
 
+    data.check_outputs([output / runner.MARKER], [], overwrite=True)
     runner.check_folder(output)
     if given["command"]:
-        audit.command(given["command"])
+        external.split(given["command"])
     conditions = runner.Conditions(
         size=size, minutes=minutes, seed=seed or 0, device=devices.chosen(device)
     )
@@ -104,27 +105,22 @@ def run(
         drawn = sample.drawn(contents, {})
         sweep, results = runner.Sweep(contents, output, conditions, progress, stack), []
         if show_originals:
-            shown = [
-                audit.subjects.pixels(Path(drawn.rows[p].path).read_bytes())
-                for p in exhibits.examples(drawn)
-            ]
+            shown = [subjects.pixels(file_of(drawn.rows[p])) for p in exhibits.examples(drawn)]
             files.write(output / "originals.png", runner.strip(shown), overwrite=True)
         for number, point in enumerate(points, 1):
             results.append(sweep.result(point, f"[{number}/{len(points)}] {point.method}."))
             rows = curves.write(output, results, has_originals=show_originals)
     table = "\n".join(map(report.printable, curves.lines(rows)))
     print(json.dumps([asdict(row) for row in rows], indent=2) if as_json else table, flush=True)
-    failures = [
-        f"FAILED: {r.point.curve}, {r.point.asked}: {r.failure}" for r in results if r.failure
-    ]
+    failures = [f"FAILED: {r.point.name}: {r.failure}" for r in results if r.failure]
     if not rows:
         raise UnseeError(failures[0])
-    missed = [
-        f"Warning about {result.point.curve}: {warning}"
+    warnings = [
+        f"Warning about {result.point.name}: {caution}"
         for result in results
-        for warning in result.shortfalls
+        for caution in result.cautions
     ]
     report.close(
-        f"Open {output / 'index.html'} for the curves and the pictures.", *missed, *failures
+        f"Open {output / 'index.html'} for the curves and the pictures.", *warnings, *failures
     )
-    return 2 if failures else int(bool(missed))
+    return 2 if failures else int(any(result.shortfalls for result in results))

@@ -70,7 +70,7 @@ def _csv(rows: list[Row]) -> bytes:
     return text.getvalue().encode("utf-8-sig", "replace")
 
 
-def _plot(rows: list[Row], unfiltered: float) -> bytes:
+def _plot(rows: list[Row], unfiltered: float, flagged: list[Row]) -> bytes:
     has_task = rows[0].useful_accuracy is not None
     figure = Figure(figsize=(7.5 + 4.5 * has_task, 4.6), layout="constrained")
     [plots] = figure.subplots(1, 1 + has_task, squeeze=False)
@@ -83,6 +83,9 @@ def _plot(rows: list[Row], unfiltered: float) -> bytes:
         plots[0].errorbar(mses, accuracies, list(zip(*bars, strict=True)), label=label, **style)
         if has_task:
             plots[1].plot(mses, [100 * (row.useful_accuracy or 0) for row in curve], **style)
+    if flagged:
+        places = [row.mse for row in flagged], [100 * row.accuracy for row in flagged]
+        plots[0].plot(*places, "o", markersize=14, fillstyle="none", color="red", label="warnings")
     plots[0].axhline(100 * unfiltered, color="grey", linestyle="--", label="no filter")
     plots[0].axhline(50, color="grey", linestyle=":", label="a coin")
     titles = ("The best attacker: lower is better", "The useful task, retrained: higher is better")
@@ -97,16 +100,17 @@ def _plot(rows: list[Row], unfiltered: float) -> bytes:
 
 def write(folder: Path, results: list[Result], *, has_originals: bool) -> list[Row]:
     audits = [result.audit for result in results if result.audit]
-    if not (rows := [Row.of(result) for result in results if result.audit]):
+    if not (points := [(Row.of(result), result.cautions) for result in results if result.audit]):
         return []
+    rows, flagged = [row for row, _ in points], [row for row, cautions in points if cautions]
     unfiltered = max(one["accuracy"] for one in audits[0]["controls"]["unfiltered"])
     pages = jinja2.Environment(loader=jinja2.PackageLoader("unsee.sweep", "."), autoescape=True)
     page = pages.get_template("page.html").render(
-        rows=rows, failed=[r for r in results if r.failure], has_originals=has_originals
+        points=points, failed=[r for r in results if r.failure], has_originals=has_originals
     )
     written = {
         "table.csv": _csv(rows),
-        "curves.png": _plot(rows, unfiltered),
+        "curves.png": _plot(rows, unfiltered, flagged),
         "index.html": page.encode(errors="replace"),
     }
     for name, data in written.items():

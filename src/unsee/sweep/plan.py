@@ -32,6 +32,10 @@ class Point:
         return f"{self.setting} {self.value}".strip()
 
     @property
+    def name(self) -> str:
+        return ", ".join(filter(None, (self.curve, self.asked)))
+
+    @property
     def goal(self) -> Goal:
         value = float(self.value)
         return Goal(epsilon=value) if self.setting == "ε" else Goal(max_mse=value)

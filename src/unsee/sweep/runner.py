@@ -4,7 +4,6 @@ import hashlib
 import json
 import math
 import re
-import shlex
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -19,7 +18,7 @@ from PIL import Image
 import unsee
 from unsee import audit
 from unsee.arrays import Array
-from unsee.audit import runner, trial
+from unsee.audit import external, runner, trial
 from unsee.audit.report import Report
 from unsee.audit.subjects import Auditable
 from unsee.errors import UnseeError
@@ -61,9 +60,18 @@ class Result:
 
     @property
     def shortfalls(self) -> list[str]:
-        """The budgets that were asked and not reached."""
+        """The budgets that were not reached, and whatever else gives `train` the status 1."""
         warnings = self.audit["warnings"] if self.audit else []
-        return [warning for warning in warnings if warning.startswith("The asked ")]
+        return [one for one in warnings if one.startswith(("The asked ", "No attacker could "))]
+
+    @property
+    def cautions(self) -> list[str]:
+        """What its best attacker's accuracy does not show."""
+        if not self.audit:
+            return []
+        plain = ("Exposed:", "Content: they can read it")
+        found = [line for line in self.audit["summary"] if line.startswith(plain)]
+        return [*found, *self.audit["doubts"], *self.shortfalls]
 
 
 def strip(pictures: list[Array]) -> bytes:
@@ -139,8 +147,9 @@ class Sweep:
 
     def _subject(self, point: Point, stem: Path, progress: Progress) -> Auditable:
         if point.method == "command":
-            words = (w.replace("{strength}", str(point.value)) for w in shlex.split(point.command))
-            return audit.command(shlex.join(words))
+            texts = [point.command, *external.split(point.command)]
+            shown, *words = (text.replace("{strength}", str(point.value)) for text in texts)
+            return external.program(words, shown)
         if point.method not in (*CHANNELS, "autoencoder"):
             return audit.baseline(point.method, max_mse=float(point.value) if point.value else None)
         if not (path := stem.with_suffix(".unsee")).exists():
@@ -177,7 +186,7 @@ class Sweep:
             self._progress(f"{label} {task}", share)
 
         try:
-            if not stem.with_suffix(".json").exists():
+            if not _is_done(stem.with_suffix(".json")):
                 subject, budget = self._subject(point, stem, progress), self._budget(None, progress)
                 report = runner.audited(self._contents, subject, budget, {}, series=self._series)
                 self._keep(point, stem, report)
@@ -186,8 +195,15 @@ class Sweep:
             return Result(point, stem, failure=str(error))
 
 
+def _is_done(path: Path) -> bool:
+    """Another release may have judged more kindly, so its audits are made again."""
+    return path.exists() and _loaded(path).get("settings", {}).get("unsee") == unsee.__version__
+
+
 def _loaded(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes()))
+    except OSError as error:
+        raise UnseeError(f"cannot read {path}: {error.strerror}; give another folder") from None
     except (ValueError, TypeError):
         raise UnseeError(f"{path} is damaged; delete it to have it made again") from None
