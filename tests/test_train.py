@@ -147,7 +147,8 @@ def test_training_keeps_the_picture_and_loses_the_stamp(folder, tmp_path, device
 
 
 def test_a_killed_run_resumes_to_the_very_same_filter(run, folder, tmp_path):
-    words = ["train", *labelled.folders(folder), *FLAGS, "-o", "killed.unsee", "--seed", 3]
+    shared = ["train", *labelled.folders(folder), *FLAGS]
+    words = [*shared, "-o", "killed.unsee", "--seed", 3]
     saved = tmp_path / "killed.unsee.checkpoint"
     command = [sys.executable, brief.__file__, *map(str, words), "--epochs", "100000"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
@@ -155,11 +156,11 @@ def test_a_killed_run_resumes_to_the_very_same_filter(run, folder, tmp_path):
             time.sleep(0.05)
         process.kill()
     assert not (tmp_path / "killed.unsee").exists()
-    assert "differs in: seed" in run(*words, "--seed", 4).stderr
+    assert "differs in: seed" in run(*shared, "-o", "killed.unsee", "--seed", 4).stderr
     epochs = torch.load(saved)["step"] // 21 + 2
     done = run(*words, "--epochs", epochs)
     assert done.returncode == 0 and "resumed at step" in done.stderr and not saved.exists()
-    run(*words, "--epochs", epochs, "-o", "whole.unsee")
+    run(*shared, "-o", "whole.unsee", "--seed", 3, "--epochs", epochs)
     assert (tmp_path / "killed.unsee").read_bytes() == (tmp_path / "whole.unsee").read_bytes()
 
 
