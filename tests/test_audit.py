@@ -14,11 +14,12 @@ import labelled
 import numpy as np
 import pytest
 import torch
+from brief import attackers_in_full, shows_no_privacy  # noqa: F401
 from pictures import code, decodes
 from PIL import Image
 
 from unsee import UnseeError, audit
-from unsee.audit import page
+from unsee.audit import attackers, page
 
 ODD_NAME = "=1+1 <b>&'.png"
 
@@ -68,6 +69,7 @@ def test_every_attack_succeeds_without_a_filter(unfiltered):
     assert found["utility"] == {"l1": 0, "mse": 0, "psnr": None, "ssim": 1, "pixels_changed": 0}
 
 
+@shows_no_privacy  # the outputs are all the same, so no training could help
 @pytest.mark.usefixtures("briefly")
 def test_every_attack_fails_on_blank_outputs(folder):
     pictures = audit.PictureSet.from_table(folder / "labels.csv", secret="secret", useful="red")
@@ -102,6 +104,7 @@ def test_a_leak_in_one_bit_is_found(pictures):
     assert audit.run(pictures, tattle).best_accuracy > 0.99
 
 
+@shows_no_privacy
 @pytest.mark.usefixtures("briefly")
 def test_two_halves_of_one_class_are_inconclusive_with_a_bound_of_zero(tmp_path):
     def nothing(picture, rng):
@@ -148,7 +151,7 @@ def test_spare_minutes_buy_larger_attackers(pictures, unfiltered, monkeypatch):
     assert "large resnet" not in accuracies(numbers(unfiltered))
 
 
-def coded(folder, payload):
+def coded(folder, payload, count=60):
     """64×64 pictures. The private ones have a QR code if `payload` gives a text."""
 
     def label(picture, rng):
@@ -160,7 +163,7 @@ def coded(folder, payload):
         picture[y : y + len(ink), x : x + len(ink)] = ink[..., None]
         return picture, []
 
-    labelled.write(folder, 60, side=64, stamp=label)
+    labelled.write(folder, count, side=64, stamp=label)
     return audit.PictureSet.from_table(folder / "labels.csv", secret="secret")
 
 
@@ -176,14 +179,14 @@ def test_restoration_reads_blurred_codes_and_the_report_keeps_no_payload(tmp_pat
     assert "PIN" not in report.to_json() + report.to_csv() + html
 
 
-@pytest.mark.usefixtures("briefly")
 def test_a_payload_is_not_restored_from_memory(tmp_path):
-    pictures = coded(tmp_path, lambda rng: "always the same")
+    coded(tmp_path, lambda rng: "always the same")
     assert decodes(Image.open(tmp_path / "private/b0.png"))
-    plain, restored = numbers(audit.run(pictures, blank, size=16))["content"].values()
+    plain, restored = numbers(unlearned(tmp_path, blank))["content"].values()
     assert (plain["hits"], plain["count"] > 0, restored) == (0, True, None)
 
 
+@shows_no_privacy
 @pytest.mark.usefixtures("briefly")
 def test_one_readable_code_in_any_split_fails_the_gate(tmp_path):
     payloads = iter(["PIN1"])
@@ -193,8 +196,71 @@ def test_one_readable_code_in_any_split_fails_the_gate(tmp_path):
     )
     assert (report.verdict, report.passed) == ("leaks", False)
     assert numbers(report)["exposed"]["codes_read"] == 1
+    assert "Content: they can read it" in str(report)
 
 
+def unlearned(folder, subject, **options):
+    """An audit's evidence and judgement, by one attacker who answers at once and knows `stamp`."""
+    pictures = audit.PictureSet.from_table(folder / "labels.csv", secret="secret")
+    seer = attackers.from_user("seer", lambda *_: lambda picture: float(picture.max() == 255))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("unsee.audit.runner.BUILT_IN", {"seer": seer})
+        patch.setattr("unsee.audit.runner.FOR_REDRAWN", {})
+        patch.setattr("unsee.audit.place.can_learn", lambda sample: False)
+        patch.setattr("unsee.audit.exhibits.chosen", lambda *_: None)
+        return audit.run(pictures, subject, **options)
+
+
+@pytest.mark.parametrize(
+    ("rows", "has_boxes", "word", "count"),
+    [
+        (0, True, "no leak found", None),
+        (6, True, "leaks", "secrets_untouched"),
+        (3, True, "inconclusive", "secrets_missed"),
+        (16, False, "inconclusive", "pictures_unchanged"),
+    ],
+)
+def test_one_secret_that_is_left_among_hundreds_fails_the_gate(
+    folder, rows, has_boxes, word, count
+):
+    entry = json.loads((folder / "boxes.jsonl").read_text().partition("\n")[0])
+    spared = np.array(Image.open(folder / entry["file"]))
+    top = entry["regions"][0]["polygon"][0][1] * has_boxes
+
+    def careless(rgb):
+        output, left = blank(rgb), np.s_[top : top + rows * np.array_equal(rgb, spared)]
+        output[left] = rgb[left]
+        return output
+
+    boxes = folder / "boxes.jsonl" if has_boxes else None
+    report = unlearned(folder, careless, boxes=boxes, max_accuracy=0.7)
+    assert (report.verdict, report.passed) == (word, not count)
+    exposed = {name: found for name, found in numbers(report)["exposed"].items() if found}
+    assert exposed == ({count: 1} if count else {})
+
+
+def test_a_code_is_read_at_the_size_of_its_release(tmp_path):
+    def framed(rgb):
+        return np.pad(rgb, ((0, 200), (0, 200), (0, 0)), constant_values=255)
+
+    payloads = iter(["PIN1"])
+    coded(tmp_path, lambda rng: next(payloads, ""))
+    assert numbers(unlearned(tmp_path, framed))["exposed"]["codes_read"] == 1
+
+
+@shows_no_privacy
+@pytest.mark.usefixtures("briefly")
+def test_a_code_that_decodes_is_a_leak_though_the_control_is_weak(tmp_path):
+    payloads = iter(["PIN1"])
+    pictures = coded(tmp_path, lambda rng: next(payloads, ""), count=14)
+    report = audit.run(pictures, audit.baseline("none"), size=16, max_accuracy=0.55)
+    found = numbers(report)
+    assert (found["verdict"], found["passed"]) == ("leaks", False)
+    assert "On unfiltered pictures" in found["doubts"][0]
+    assert "<h1>Leaks, and the gate failed</h1>" in report.to_html()
+
+
+@shows_no_privacy  # the control shows that even shortened attackers would see the size
 @pytest.mark.usefixtures("briefly")
 def test_attackers_do_not_get_a_size_that_the_filter_hid(tmp_path):
     def larger(picture, rng):
@@ -207,20 +273,19 @@ def test_attackers_do_not_get_a_size_that_the_filter_hid(tmp_path):
     assert report.best_accuracy == 0.5
 
 
-@pytest.mark.usefixtures("briefly")
 def test_a_command_gets_the_sets_format_in_the_replay_too(tmp_path):
     folder = labelled.write(tmp_path, 20)
     for path in list(folder.glob("*/*.png")):
         Image.open(path).save(path, "JPEG", quality=95)
-    pictures = audit.PictureSet.from_table(folder / "labels.csv", secret="secret")
     program = (
         "import glob, shutil, sys; [shutil.copy(f, sys.argv[2]) for f in glob.glob(sys.argv[1])]"
     )
     tool = audit.command(shlex.join([sys.executable, "-c", program, "{in}/*.jpg", "{out}"]))
-    found = numbers(audit.run(pictures, tool, boxes=folder / "boxes.jsonl"))
+    found = numbers(unlearned(folder, tool, boxes=folder / "boxes.jsonl"))
     assert found["replay"]["accuracy"] == 1 and found["exposed"]["secrets_untouched"] == 20
 
 
+@shows_no_privacy
 @pytest.mark.usefixtures("briefly")
 def test_too_few_minutes_cannot_buy_a_pass(pictures):
     report = audit.run(pictures, blank, minutes=0.001, max_accuracy=0.7)
@@ -229,6 +294,13 @@ def test_too_few_minutes_cannot_buy_a_pass(pictures):
         patch.setattr("unsee.neural.classifiers._EPOCHS", 300)
         report = audit.run(pictures, blank, minutes=0.001, max_accuracy=0.7)
     assert (report.verdict, report.passed) == ("inconclusive", False)
+
+
+def test_a_restorer_that_was_cut_short_counts_and_no_test_may_rely_on_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("unsee.neural.fitting.LEAST_STEPS", 2)
+    coded(tmp_path, lambda rng: f"PIN{rng.integers(10**9)}", count=20)
+    with pytest.raises(pytest.fail.Exception, match="train them in full"):
+        unlearned(tmp_path, blank, minutes=0.001)
 
 
 def test_the_page_is_self_contained_and_shows_originals_only_on_request(unfiltered):
@@ -268,7 +340,6 @@ def test_the_command_writes_json_a_page_and_scores_in_which_names_stay_text(run,
         (["--baseline", "blur", "--kinds", "codes"], "give one thing to audit"),
         (["--kinds", "codes", "--sigma", "2"], "go with --baseline"),
         (["--baseline", "blur", "--useful", "red"], "go with the table"),
-        (["--baseline", "blur", "--max-accuracy", "55"], "at most 1, not 55"),
         (["--baseline", "blur", "-o", "photo.png", "--overwrite"], "has the name of"),
         (["--filter", "photo.png"], "damaged, or no filter file"),
     ],
@@ -276,6 +347,11 @@ def test_the_command_writes_json_a_page_and_scores_in_which_names_stay_text(run,
 def test_wrong_usage(run, folder, arguments, cause):
     done = run("audit", *labelled.folders(folder), *arguments)
     assert done.returncode == 2 and cause in done.stderr
+
+
+def test_a_gate_in_percent_is_refused(pictures):
+    with pytest.raises(UnseeError, match="at most 1, not 55"):
+        audit.run(pictures, blank, max_accuracy=55)
 
 
 @pytest.mark.usefixtures("briefly")

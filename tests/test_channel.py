@@ -10,6 +10,7 @@ import attributes
 import numpy as np
 import pytest
 import torch
+from brief import attackers_in_full  # noqa: F401
 from pictures import photo
 from PIL import Image
 from scipy import stats
@@ -178,6 +179,7 @@ def test_an_audit_takes_every_pair_of_values_and_averages_releases(aware):
     assert pairs == {("calm", "choppy"), ("calm", "rough"), ("choppy", "rough")}
     assert min(row["accuracy"] for row in found["controls"]["unfiltered"][-3:]) > 0.9
     assert report.best_accuracy == max(row["accuracy"] for row in found["presence"]) < 0.85
+    assert found["training_done"] == 1
     assert len(found["averaged"]) == 6 and "16 releases" in str(report) and "Proof:" in str(report)
     assert report.tv_lower_bound < found["tv_upper_bound"] <= 1
     other = audit.PictureSet.from_table(aware.with_name("labels.csv"), secret="red")

@@ -11,6 +11,7 @@ import labelled
 import numpy as np
 import pytest
 import torch
+from brief import attackers_in_full  # noqa: F401
 from pictures import background, covered
 from PIL import Image
 
@@ -93,10 +94,9 @@ def test_decoys_hide_that_there_was_a_secret(taught, tmp_path):
     folder = labelled.write(tmp_path, 1100, side=SIDE, stamp=with_marker)
     pictures = audit.PictureSet.from_table(folder / "labels.csv", secret="secret")
     file = taught[0] / "mine.unsee"
-    report = audit.run(
-        pictures, unsee.load(file), boxes=folder / "boxes.jsonl", restore=True, minutes=0.01
-    )
+    report = audit.run(pictures, unsee.load(file), boxes=folder / "boxes.jsonl", restore=True)
     found = json.loads(report.to_json())
+    assert (report.verdict, found["training_done"]) == ("no leak found", 1)
     assert max(row["accuracy"] for row in found["controls"]["unfiltered"]) > 0.97
     assert "restoration" in [row["attacker"] for row in found["presence"]]
     assert report.best_accuracy < 0.57
