@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from unsee import extras, seeds
-from unsee.cli import data, report, tasks
+from unsee.cli import data, options, report, tasks
 from unsee.cli.train_channel import UTILITY_HELP
 from unsee.errors import UnseeError
 from unsee.learn.channel import settings
@@ -56,7 +56,10 @@ def declare(parser: ArgumentParser) -> None:
     ):
         group.add_argument(flag, dest=name, type=kind, action="extend", metavar="LIST", help=about)
     group.add_argument(
-        "--command", metavar="'TOOL {in} {out} {strength}'", help="a program that filters a folder"
+        "--command",
+        action=options.Once,
+        metavar="'TOOL {in} {out} {strength}'",
+        help="a program that filters a folder",
     )
     parser.add_argument("--size", type=int, metavar="N", help="the side that our filters work at")
     parser.add_argument("--show-originals", action="store_true", help="add a strip of originals")
@@ -106,7 +109,9 @@ def run(
         sweep, results = runner.Sweep(contents, output, conditions, progress, stack), []
         if show_originals:
             shown = [subjects.pixels(file_of(drawn.rows[p])) for p in exhibits.examples(drawn)]
-            files.write(output / "originals.png", runner.strip(shown), overwrite=True)
+            files.write(
+                output / "originals.png", runner.strip(shown), overwrite=True, mode=files.PRIVATE
+            )
         for number, point in enumerate(points, 1):
             results.append(sweep.result(point, f"[{number}/{len(points)}] {point.method}."))
             rows = curves.write(output, results, has_originals=show_originals)
