@@ -16,10 +16,12 @@ test: $(VENV)/installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST)
 
 # Every dependency at the lowest version that pyproject.toml allows. Run it with Python 3.11.
+# RapidOCR brings a second OpenCV, which is held to the same version.
 test-lowest: VENV := $(VENV)-lowest
 test-lowest:
 	$(PYTHON) -m venv $(VENV)
-	grep -o '"[a-z][a-z-]*[>~]=[0-9.]*"' pyproject.toml | tr -d '"' | tr '>~' '==' > $(VENV)/lowest.txt
+	grep -o '"[a-z][a-z0-9-]*[>~]=[0-9.]*"' pyproject.toml | tr -d '"' | tr '>~' '==' > $(VENV)/lowest.txt
+	sed -n 's/-headless//p' $(VENV)/lowest.txt >> $(VENV)/lowest.txt
 	$(BIN)/python -m pip install --quiet --no-compile --constraint $(VENV)/lowest.txt --editable ".[test]"
 	OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST)
 
