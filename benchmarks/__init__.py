@@ -1,3 +1,3 @@
 """One script for each published table. Run them as `python -m benchmarks.NAME`."""
 
-import unsee.offline  # noqa: F401 (the peers use ONNX Runtime too)
+import unsee.core.offline  # noqa: F401 (the peers use ONNX Runtime too)

@@ -11,7 +11,7 @@ from pathlib import Path
 from torch import Tensor
 
 from benchmarks import commands, sets
-from unsee.filters import filter_file
+from unsee.core import filter_file
 
 _OWN = "benchmarks.attribute:brightness"
 

@@ -13,9 +13,9 @@ from PIL import Image
 
 from benchmarks import peers, sets
 from benchmarks.commands import hide
-from unsee.arrays import Array
-from unsee.filters import plan
-from unsee.filters.regions import mask
+from unsee.core.arrays import Array
+from unsee.core.regions import mask
+from unsee.pipeline import plan
 
 SCORER = sets.scorer()
 

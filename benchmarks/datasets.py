@@ -13,7 +13,7 @@ import psutil
 from PIL import Image, ImageOps
 
 from benchmarks import commands, sets
-from unsee.media.files import sha256
+from unsee.core.files import sha256
 
 
 def _pictures(count: int) -> Path:

@@ -13,8 +13,8 @@ from PIL import Image
 
 import unsee
 from benchmarks import sets
-from unsee.arrays import Array
-from unsee.filters.regions import mask
+from unsee.core.arrays import Array
+from unsee.core.regions import mask
 
 
 def _both(picture: Array, regions: tuple[unsee.Region, ...]) -> tuple[Array, Array, Array]:

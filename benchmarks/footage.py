@@ -15,8 +15,8 @@ from PIL import Image
 from benchmarks import sets
 from benchmarks.documents import scoring
 from benchmarks.documents.sheet import Sheet, font
-from unsee.arrays import Array
-from unsee.media.video.encoders import REPEATABLE_X264
+from unsee.core.arrays import Array
+from unsee.io.video.encoders import REPEATABLE_X264
 
 RATE, FRAMES = 30, 90
 EVENTS = ("drift", "entry", "defocus", "whip", "flash", "jump", "approach")

@@ -10,7 +10,7 @@ import av
 import numpy as np
 
 from benchmarks import commands, footage, video
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 _WIDTH, _HEIGHT, _LEAD_IN = 1280, 720, 30
 _PLACES = [row * _WIDTH + column for row in (0, 360, 719) for column in (0, 640, 1272)]

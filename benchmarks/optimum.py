@@ -3,8 +3,8 @@
 import numpy as np
 
 from unsee import limits
-from unsee.learn.channel import finite
-from unsee.learn.channel.settings import Goal
+from unsee.training.channel import finite
+from unsee.training.channel.settings import Goal
 
 _THREE = np.array([[0.5, 0.3, 0.2], [0.1, 0.3, 0.6]])
 _GRID = np.linspace(-5, 5, 81)

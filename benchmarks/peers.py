@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 import zxingcpp
 
-from unsee.arrays import Array
-from unsee.filters.codes.decoder import corners
+from unsee.core.arrays import Array
+from unsee.detectors.codes.decoder import corners
 
 
 def by_zxing(grey: Array) -> list[Array]:

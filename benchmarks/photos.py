@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks import sets
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 TILE, TILES = 224, 125
 

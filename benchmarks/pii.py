@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks import commands, peers, sets
 from benchmarks.documents import scenes
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 SCORER = sets.scorer()
 _PRESIDIO = """

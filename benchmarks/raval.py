@@ -14,7 +14,7 @@ from PIL import Image
 
 import unsee
 from benchmarks import commands, sets, stamped
-from unsee.filters import filter_file
+from unsee.core import filter_file
 
 BASELINES = {
     "No filter": ["none"],

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 SHARED = Path(os.environ.get("UNSEE_SHARED", Path(__file__).parents[2] / "shared"))
 CACHE = Path(os.environ.get("UNSEE_DATA", Path.home() / ".cache" / "unsee-data"))

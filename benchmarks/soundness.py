@@ -5,7 +5,7 @@ import csv
 import numpy as np
 
 from benchmarks import commands, sets, stamped
-from unsee.audit.bounds import Tally, tv_lower_bound
+from unsee.audit.metrics.bounds import Tally, tv_lower_bound
 
 KNOWN = {
     (750, 250, 1000): 0.443900,

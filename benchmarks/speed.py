@@ -13,8 +13,8 @@ from PIL import Image
 
 from benchmarks import sets
 from benchmarks.commands import measured
-from unsee.filters.codes import finder
-from unsee.filters.codes.pyramid import Pyramid
+from unsee.core.pyramid import Pyramid
+from unsee.detectors.codes import detector
 
 _OPEN_AND_SAVE = """
 import sys, pathlib
@@ -48,12 +48,12 @@ def networks_against_zxing() -> None:
     """Both networks and all the work between them. zxing-cpp has one thread, so both get one."""
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})
-    finder.find(np.zeros((64, 64), np.uint8), None)
+    detector.find(np.zeros((64, 64), np.uint8), None)
     for name in ("codes-dev", "ean-dev", "scenes/dev"):
         ours = theirs = 0.0
         for path in sets.pictures(sets.unpacked(name)):
             grey = np.asarray(Image.open(path).convert("L"))
-            ours += _seconds(finder.by_networks, Pyramid(grey), finder.DEFAULT_THRESHOLD)
+            ours += _seconds(detector.by_networks, Pyramid(grey), detector.DEFAULT_THRESHOLD)
             theirs += _seconds(zxingcpp.read_barcodes, grey)
         print(
             f"networks over zxing-cpp, {name}: {ours / theirs:.2f} ({ours:.1f} s, {theirs:.1f} s)"

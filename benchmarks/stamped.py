@@ -10,7 +10,7 @@ import qrcode
 from PIL import Image
 
 from benchmarks import sets
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 SIDE = 10
 Stamp = Callable[[Array, Array], Array]

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from benchmarks import commands, sets, stamped
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 
 def _pixelated(under: Array, code: Array) -> Array:

@@ -14,7 +14,7 @@ from PIL import Image
 
 import unsee
 from benchmarks import commands, cover, photos, sets
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 LOGO_SIDES, SMALL_SIDES = (32, 200), (36, 56)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import commands, peers, sets
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 SCORER = sets.scorer()
 # Apart from the finder's own rules: an address with "@", and numbers after a telephone's label.

@@ -15,18 +15,19 @@ import numpy as np
 
 import unsee
 from benchmarks import commands, footage, peers, sets
-from unsee.arrays import Array
-from unsee.filters.regions import mask
+from unsee.core.arrays import Array
+from unsee.core.regions import mask
 
 WHOLE = sets.scorer()["WHOLE"]
 _LEAST_IN_VIEW = 16  # pixels of a secret that count as showing it
 # The same reader, encoder and threads, and no filter.
 _FLOOR = """
 import pathlib, sys
-from unsee.filters.redactor import Redactor
-from unsee.media.video import clips
+from unsee.pipeline.redactor import Redactor
+from unsee.io.video import clips
+from unsee.pipeline.settings import Settings
 with open(sys.argv[1], "rb") as file:
-    clip, nothing = clips.Clip(file, "mp4", False, lambda share: None), Redactor((), None, None)
+    clip, nothing = clips.Clip(file, "mp4", False, lambda share: None), Redactor(Settings())
     out, quality = pathlib.Path(sys.argv[2]), sys.argv[3]
     clips.hide(clip, nothing, None, out, container="mp4", quality=quality, mute=False)
 """

@@ -1,15 +1,13 @@
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import brief
 import pytest
 from pictures import encoded, photo
+from places import SHARED
 
-import unsee.offline  # noqa: F401 (before any test imports ONNX Runtime)
-
-SHARED = Path(__file__).parents[2] / "shared" / "data"
+import unsee.core.offline  # noqa: F401 (before any test imports ONNX Runtime)
 
 
 @pytest.fixture(autouse=True)

@@ -3,12 +3,12 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
 from pictures import BOX, PAYLOAD, covered, decodes, encoded, opened, photo, roughness
 from PIL import Image
+from places import ROOT
 
 import unsee
 
@@ -144,7 +144,7 @@ def test_hiding_imports_no_training_or_terminal_library(tmp_path):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_documented_examples_run(page, tmp_path, monkeypatch):
-    text = (Path(__file__).parents[1] / page).read_text(encoding="utf-8")
+    text = (ROOT / page).read_text(encoding="utf-8")
     (tmp_path / "photo.jpg").write_bytes(encoded(photo(), "JPEG"))
     monkeypatch.chdir(tmp_path)
     exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})

@@ -2,12 +2,12 @@
 
 import re
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from places import ROOT
 
 from unsee import UnseeError, limits
 
@@ -136,7 +136,7 @@ def test_a_wrong_problem_is_named(change, cause):
 
 
 def test_the_documented_example_prints_what_it_says(capsys):
-    page = (Path(__file__).parents[1] / "docs" / "limits.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
     [example] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     exec(example, {})
     assert capsys.readouterr().out.split() == re.findall(r"# ([\d.]+)$", example, re.MULTILINE)

@@ -11,12 +11,12 @@ from pathlib import Path
 import clips
 import pytest
 from pictures import encoded, photo
+from places import ROOT
 from serving import served
 
 import unsee
 from unsee import cli
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Training takes minutes and the rest needs devices, so these are only parsed here.
 PARSED = re.compile(r"unsee (train|audit|sweep|live|serve)|--clipboard|--engine ray")

@@ -3,20 +3,19 @@
 import inspect
 import shutil
 from importlib import import_module
-from pathlib import Path
 
 import numpy as np
 import pytest
 from pictures import decodes
+from places import STORED
 
 import unsee
 from unsee import cli
-from unsee.filters import filter_file
-from unsee.filters.redactor import Redactor
-from unsee.media import saved_regions
+from unsee.core import filter_file
+from unsee.io import saved_regions
+from unsee.pipeline.redactor import Redactor
+from unsee.pipeline.settings import Settings
 from unsee.web import app, guard
-
-STORED = Path(__file__).with_name("stored")
 
 
 def calls(name, thing):
@@ -47,7 +46,7 @@ def surface():
                     yield from (
                         f"unsee {command} {flag} {c}".strip() for c in action.choices or [""]
                     )
-    spec = app.made(Redactor.of(None, None, None), [], guard.Access()).openapi()
+    spec = app.made(Redactor.of(Settings.of()), guard.Access()).openapi()
     for path, methods in spec["paths"].items():
         for method, route in methods.items():
             yield f"{method.upper()} {path}"

@@ -11,7 +11,7 @@ from PIL import Image
 from benchmarks import sets
 from benchmarks.documents import building, scoring
 from benchmarks.documents.sheet import Sheet
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 FAMILIES = {"building": building, "scoring": scoring}
 KINDS = ("card", "menu", "form", "terminal")

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.documents import items
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 _Run = list[tuple[str, int]]
 """Characters, each with its item's number, or -1."""

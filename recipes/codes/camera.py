@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from recipes.codes.camera import log_uniform
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 
 def moved(polygon: Array, matrix: Array) -> Array:

@@ -9,9 +9,9 @@ import numpy as np
 import zxingcpp
 from PIL import Image
 
-from unsee.arrays import Array
-from unsee.filters.codes.decoder import corners
-from unsee.filters.polygons import scaled
+from unsee.core.arrays import Array
+from unsee.core.polygons import scaled
+from unsee.detectors.codes.decoder import corners
 
 UNLABELLED = Path(__file__).with_name("unlabelled.json")
 

@@ -11,7 +11,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from unsee.neural.optimiser import Optimiser
+from unsee.nn.optimiser import Optimiser
 
 WORKERS = 2
 

@@ -10,8 +10,8 @@ from numpy.random import Generator
 from recipes.codes import crops, prepare
 from recipes.codes.camera import log_uniform
 from recipes.codes.examples import Example
-from unsee.arrays import Array
-from unsee.filters.codes.pyramid import LOOK_SIDE, MIDDLE, Pyramid, Window, levelled
+from unsee.core.arrays import Array
+from unsee.core.pyramid import LOOK_SIDE, MIDDLE, Pyramid, Window, levelled
 
 
 @dataclass

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 FONTS = Path("/usr/share/fonts")
 _LATIN = ("Liberation*", "DejaVu*", "Roboto*", "Lato-*", "Free[SM]*", "Nimbus*", "URW*", "OCRB.*")

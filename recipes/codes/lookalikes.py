@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from recipes.codes import lettering
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 
 def _stripes(rng: Generator) -> Array:

@@ -11,9 +11,9 @@ import numpy as np
 from recipes.codes import prepare
 from recipes.codes.examples import Example
 from recipes.codes.export import export
-from unsee.filters.codes.proposals import propose
-from unsee.filters.codes.pyramid import Pyramid, Window
-from unsee.filters.networks import Network
+from unsee.core.networks import Network
+from unsee.core.pyramid import Pyramid, Window
+from unsee.detectors.codes.proposals import propose
 
 # Real pictures are few, so they are searched at more sizes and down to a lower score.
 _SEARCHES = {

@@ -12,7 +12,7 @@ import numpy as np
 from recipes.codes import examples
 from recipes.codes.examples import Example
 from recipes.codes.scenes import Studio
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 SCREENSHOTS = Path("/usr/share/gimp/2.0/help/en/images")
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from recipes.codes import crops, lessons
 from recipes.codes.export import export
-from unsee.filters import polygons
-from unsee.filters.codes.pyramid import levelled
-from unsee.filters.networks import Network
+from unsee.core import polygons
+from unsee.core.networks import Network
+from unsee.core.pyramid import levelled
 
 _COLUMNS, _ROWS, _SIDE = 12, 9, 128
 

@@ -8,7 +8,7 @@ from recipes.codes import camera, lettering, lookalikes, symbols
 from recipes.codes.camera import log_uniform
 from recipes.codes.examples import Code, Example
 from recipes.codes.symbols import Symbol
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 SIDE = 288
 

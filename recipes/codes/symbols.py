@@ -9,7 +9,7 @@ import zxingcpp
 from numpy.random import Generator
 
 from recipes.codes import lettering
-from unsee.arrays import Array
+from unsee.core.arrays import Array
 
 _MIXED = string.ascii_letters + string.digits + "/:.-"
 _UPPER = string.ascii_uppercase + string.digits

@@ -14,10 +14,10 @@ from recipes.codes import crops, fitting, prepare
 from recipes.codes.camera import log_uniform
 from recipes.codes.examples import Example
 from recipes.codes.networks import Proposer
-from unsee.arrays import Array
-from unsee.filters.codes.proposals import CORE
-from unsee.filters.codes.pyramid import Pyramid
-from unsee.filters.polygons import scaled
+from unsee.core.arrays import Array
+from unsee.core.polygons import scaled
+from unsee.core.pyramid import Pyramid
+from unsee.detectors.codes.proposals import CORE
 
 SIDE = 160
 

@@ -1,9 +1,10 @@
 """Take codes, card numbers, faces and other secrets out of pictures before others see them."""
 
-from unsee import offline  # noqa: F401
 from unsee.api import Filter, Result, hide, load, scan
-from unsee.errors import UnseeError
-from unsee.filters.regions import Region
+from unsee.core import offline  # noqa: F401
+from unsee.core.errors import UnseeError
+from unsee.core.regions import Region
+from unsee.detectors.custom import Detector
 
 __version__ = "0.1.1"
-__all__ = ["Filter", "Region", "Result", "UnseeError", "hide", "load", "scan"]
+__all__ = ["Detector", "Filter", "Region", "Result", "UnseeError", "hide", "load", "scan"]

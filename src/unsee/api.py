@@ -9,14 +9,15 @@ from typing import Any, Generic, TypeVar, overload
 
 from PIL import Image
 
-from unsee.arrays import Array
-from unsee.errors import UnseeError
-from unsee.filters.channel import AVERAGING
-from unsee.filters.redactor import Redactor
-from unsee.filters.regions import Region
-from unsee.filters.stream.stream import LOOK_AHEAD
-from unsee.media import redaction, streams, values
-from unsee.media.values import Source
+from unsee.core.arrays import Array
+from unsee.core.errors import UnseeError
+from unsee.core.regions import Region
+from unsee.io.pictures import redaction, streams, values
+from unsee.io.pictures.values import Source
+from unsee.pipeline.redactor import Redactor
+from unsee.pipeline.settings import Kinds, Settings
+from unsee.pipeline.tracking.stream import LOOK_AHEAD
+from unsee.transforms.channel import AVERAGING
 
 _Picture_co = TypeVar("_Picture_co", covariant=True)
 _Same = TypeVar("_Same", bytes, bytearray, Image.Image, Array)
@@ -118,7 +119,7 @@ class Filter:
 
 def load(
     *files: str | os.PathLike[str],
-    kinds: _Words = None,
+    kinds: Kinds = None,
     match: _Words = None,
     fill: str | None = None,
     threshold: float | None = None,
@@ -127,8 +128,9 @@ def load(
 
     Args:
         files: Filter files from `unsee train`. Those that redraw the whole picture run last.
-        kinds: What to look for. Any of "codes", "faces", "text" and "pii", or "all". Without
-            files the default is "codes": QR codes and barcodes.
+        kinds: What to look for: names such as "codes" and "pii", with commas or in a list, or
+            "all" for every built-in kind. A list may also hold `Detector` objects of your own.
+            Without files the default is "codes": QR codes and barcodes.
         match: Words or regular expressions to cover as well, one or several.
         fill: "inpaint", "mosaic", "bar" or a colour as "#rrggbb". The default is each kind's or
             filter's own.
@@ -138,14 +140,18 @@ def load(
         UnseeError: A setting is not one of these, a file is missing, damaged or too new, or a
             kind lacks its model or its extra.
     """
-    return Filter(Redactor.of(kinds, fill, threshold, files, match))
+    return Filter(
+        Redactor.of(
+            Settings.of(kinds=kinds, match=match, filters=files, fill=fill, threshold=threshold)
+        )
+    )
 
 
 @overload
 def hide(
     picture: str | os.PathLike[str],
     *,
-    kinds: _Words = None,
+    kinds: Kinds = None,
     match: _Words = None,
     fill: str | None = None,
     threshold: float | None = None,
@@ -155,7 +161,7 @@ def hide(
 def hide(
     picture: _Same,
     *,
-    kinds: _Words = None,
+    kinds: Kinds = None,
     match: _Words = None,
     fill: str | None = None,
     threshold: float | None = None,
@@ -164,7 +170,7 @@ def hide(
 def hide(
     picture: Any,
     *,
-    kinds: _Words = None,
+    kinds: Kinds = None,
     match: _Words = None,
     fill: str | None = None,
     threshold: float | None = None,
@@ -188,7 +194,7 @@ def hide(
 
 
 def scan(
-    picture: Source, *, kinds: _Words = None, match: _Words = None, threshold: float | None = None
+    picture: Source, *, kinds: Kinds = None, match: _Words = None, threshold: float | None = None
 ) -> tuple[Region, ...]:
     """Return the regions that `hide` would cover. None found does not mean that there are none."""
     return load(kinds=kinds, match=match, threshold=threshold).scan(picture)

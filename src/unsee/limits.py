@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from unsee import extras
-from unsee.arrays import Array
-from unsee.errors import UnseeError
+from unsee.core import extras
+from unsee.core.arrays import Array
+from unsee.core.errors import UnseeError
 
 __all__ = ["Optimum", "binary", "gaussians", "optimum"]
 

@@ -6,17 +6,18 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from unsee.arrays import Array
-from unsee.audit import codes, distortion, features, templates
-from unsee.audit.codes import Sighting
-from unsee.audit.distortion import Distortion
-from unsee.audit.findings import Exposed
+from unsee.audit.attacks import codes, features, templates
+from unsee.audit.attacks.codes import Sighting
+from unsee.audit.metrics import distortion
+from unsee.audit.metrics.distortion import Distortion
+from unsee.audit.reporting.findings import Exposed
 from unsee.audit.sample import Sample
-from unsee.audit.subjects import Release, Subject, pixels
-from unsee.cores import mapped
-from unsee.progress import Progress, counting
-from unsee.sets.picture_set import file_of
-from unsee.sets.store import Store
+from unsee.audit.subjects.subjects import Release, Subject, pixels
+from unsee.core.arrays import Array
+from unsee.core.progress import Progress, counting
+from unsee.core.threads import mapped
+from unsee.data.picture_set import file_of
+from unsee.data.store import Store
 
 
 @dataclass(frozen=True)

@@ -11,33 +11,26 @@ from pathlib import Path
 from torch import nn
 
 import unsee
-from unsee import seeds
-from unsee.audit import (
-    averaging,
-    content,
-    exhibits,
-    place,
-    presence,
-    replay,
-    subjects,
-    utility,
-    verdict,
-)
-from unsee.audit.attackers import BUILT_IN, FOR_REDRAWN, Attacker, OwnAttacker, from_user
-from unsee.audit.bounds import Tally
+from unsee.audit.attacks import averaging, content, place, presence, replay
+from unsee.audit.attacks.attackers import BUILT_IN, FOR_REDRAWN, Attacker, OwnAttacker, from_user
+from unsee.audit.attacks.presence import Attempt, Presence
 from unsee.audit.evidence import Evidence
-from unsee.audit.findings import Accuracy, Controls, Findings, Rate, together
-from unsee.audit.presence import Attempt, Presence
-from unsee.audit.report import Report
+from unsee.audit.metrics import utility
+from unsee.audit.metrics.bounds import Tally
+from unsee.audit.reporting import examples, verdict
+from unsee.audit.reporting.findings import Accuracy, Controls, Findings, Rate, together
+from unsee.audit.reporting.report import Report
 from unsee.audit.sample import drawn
-from unsee.audit.subjects import Auditable, Learner, Subject
-from unsee.errors import UnseeError
-from unsee.neural import devices
-from unsee.neural.budget import Budget
-from unsee.progress import Progress, silent
-from unsee.sets import boxes as box_files
-from unsee.sets.picture_set import Contents, PictureSet
-from unsee.sets.rows import Side
+from unsee.audit.subjects import subjects
+from unsee.audit.subjects.subjects import Auditable, Learner, Subject
+from unsee.core import seeds
+from unsee.core.errors import UnseeError
+from unsee.core.progress import Progress, silent
+from unsee.data import boxes as box_files
+from unsee.data.picture_set import Contents, PictureSet
+from unsee.data.rows import Side
+from unsee.nn import devices
+from unsee.nn.budget import Budget
 
 SIZES = range(16, 1025)
 _LOCALISER = 0.6  # its length of training
@@ -195,7 +188,7 @@ def audited(
         places = place.attacked(sample, evidence, localiser, seed)
         averaged = averaging.attacked(sample, subject, size, budget) if can_average else None
         attempts = {"weak": attack.weak(unfiltered), **attack.strong(localiser, restore=restore)}
-        shown = exhibits.chosen(sample, evidence, attempts, read)
+        shown = examples.chosen(sample, evidence, attempts, read)
 
     missed = [one for checks in evidence.checks.values() for one in checks.missed]
     findings = Findings(

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unsee.arrays import Array
-from unsee.audit.subjects import Given, Subject
-from unsee.neural.classifiers import Lesson
-from unsee.sets import splits
-from unsee.sets.boxes import Boxes
-from unsee.sets.picture_set import Contents, file_of
-from unsee.sets.rows import Row, Side
+from unsee.audit.subjects.subjects import Given, Subject
+from unsee.core.arrays import Array
+from unsee.data import splits
+from unsee.data.boxes import Boxes
+from unsee.data.picture_set import Contents, file_of
+from unsee.data.rows import Row, Side
+from unsee.nn.classifiers import Lesson
 
 LEAST_TRAINING, LEAST_VALIDATION, LEAST_TEST = 6, 1, 3
 _VALIDATION_SHARE = 0.15

@@ -17,24 +17,31 @@ from importlib import import_module
 import cv2
 
 import unsee
-from unsee import errors
-from unsee.cli import report
+from unsee.cli import options, report
+from unsee.core import errors
 
 _COMMANDS = ("hide", "scan", "live", "serve", "train", "audit", "sweep", "demo")
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
+class _Parser(ArgumentParser):
+    def format_help(self) -> str:
+        """Other packages' kinds are looked for only now, since that is slow."""
+        has_kinds = "--kinds" in self._option_string_actions
+        return super().format_help() + (options.kinds_help() if has_kinds else "")
+
+
 def parsers(names: Iterable[str] = _COMMANDS) -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     """The program's, and each command's."""
     # Abbreviated flags would break when a later release adds one that starts alike.
-    parser = ArgumentParser(prog="unsee", description=unsee.__doc__, allow_abbrev=False)
+    parser = _Parser(prog="unsee", description=unsee.__doc__, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"unsee {unsee.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name in names:
         module = import_module(f"unsee.cli.{name}")
         about = module.__doc__
         module.declare(commands.add_parser(name, help=about, description=about, allow_abbrev=False))
-    return parser, commands.choices
+    return parser, dict(commands.choices)
 
 
 def _run(words: list[str]) -> int:

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import unsee
 from unsee.cli import data, options, report, tasks
-from unsee.errors import UnseeError
-from unsee.filters.baselines import BASELINES, RIVALS
-from unsee.media import files
+from unsee.core import files
+from unsee.core.errors import UnseeError
+from unsee.pipeline.redactor import Redactor
+from unsee.transforms.baselines import BASELINES, RIVALS
 
 if TYPE_CHECKING:
-    from unsee.audit.findings import Findings
-    from unsee.audit.subjects import Auditable
+    from unsee.audit.reporting.findings import Findings
+    from unsee.audit.subjects.subjects import Auditable
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -91,28 +92,20 @@ def declare(parser: ArgumentParser) -> None:
 
 def _subject(
     *,
-    filters: list[Path],
-    kinds: str | None,
-    match: list[str],
-    match_files: list[Path],
-    threshold: float | None,
-    fill: str | None,
     baseline: str | None,
     command: str | None,
     outputs: Path | None,
     seed: int | None,
-    **strengths: Any,
+    **given: Any,
 ) -> "Auditable":
-    patterns = options.patterns(match, match_files)
-    is_ours = bool(filters or patterns) or kinds is not None
+    has_kinds, settings = given["kinds"] is not None, options.settings(given)
+    is_ours, strengths = bool(has_kinds or settings.filters or settings.patterns), given
     if is_ours + sum(other is not None for other in (baseline, command, outputs)) != 1:
         raise UnseeError(
             "give one thing to audit: --filter or --kinds, --baseline, --command or --outputs"
         )
-    loaded = None
-    if is_ours:
-        loaded = unsee.load(*filters, kinds=kinds, match=patterns, fill=fill, threshold=threshold)
-    if not (loaded and loaded._redactor.labels) and (threshold, fill) != (None, None):
+    loaded = unsee.Filter(Redactor.of(settings)) if is_ours else None
+    if not (loaded and loaded._redactor.searches) and (settings.threshold or settings.fill):
         raise UnseeError("--threshold and --fill go with --kinds, or a filter that covers regions")
     if baseline is None and any(value is not None for value in strengths.values()):
         raise UnseeError("--sigma, --block, --epsilon, --pixels and --max-mse go with --baseline")
@@ -126,7 +119,7 @@ def _subject(
 
 
 def _figures(findings: "Findings", tv: float) -> list[str]:
-    from unsee.audit.findings import each_best
+    from unsee.audit.reporting.findings import each_best
 
     cost = findings.utility
     lines = [

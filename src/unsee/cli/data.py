@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unsee.cli.options import Once
-from unsee.errors import UnseeError
-from unsee.media import files, formats
-from unsee.progress import Progress
+from unsee.core import files
+from unsee.core.errors import UnseeError
+from unsee.core.progress import Progress
+from unsee.io.pictures import formats
 
 if TYPE_CHECKING:
-    from unsee.sets.picture_set import PictureSet
+    from unsee.data.picture_set import PictureSet
 
 
 def duration(text: str) -> float:
@@ -77,7 +78,7 @@ class Data:
         return data
 
     def read(self, progress: Progress) -> "PictureSet":
-        from unsee.sets.picture_set import PictureSet
+        from unsee.data.picture_set import PictureSet
 
         if self.private and self.public:
             return PictureSet.from_folders(

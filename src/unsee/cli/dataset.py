@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from unsee import extras
+from unsee.batch import manifest, run
+from unsee.batch.job_list import JobList
+from unsee.batch.jobs import Outcome
+from unsee.batch.records import Fingerprint, Hashed
+from unsee.batch.work import Hiding
 from unsee.cli.progress import working
-from unsee.errors import UnseeError
-from unsee.media import batch, files
-from unsee.media.datasets import manifest, run
-from unsee.media.datasets.recipe import Recipe
-from unsee.media.datasets.records import Hashed
-from unsee.media.job_list import JobList
+from unsee.core import extras, files
+from unsee.core.errors import UnseeError
+from unsee.io.locations import File
 
 LOCAL, RAY = "local", "ray"
 
@@ -38,14 +39,13 @@ def declare(parser: ArgumentParser) -> None:
 
 
 @dataclass(frozen=True)
-class Course:
+class Options:
     resume: bool
     manifest: Path | None
     engine: str
     address: str | None
-    overwrite: bool
 
-    def check(self, *, has_pipe: bool) -> None:
+    def check(self, *, has_pipe: bool, overwrite: bool) -> None:
         if has_pipe and (self.resume or self.manifest or self.engine == RAY):
             raise UnseeError(
                 "--resume, --manifest and --engine need files, not a pipe or --clipboard"
@@ -57,30 +57,27 @@ class Course:
         if self.engine == RAY:
             extras.check("ray", "--engine ray")
         if self.manifest:
-            manifest.check(self.manifest, may_replace=self.overwrite or self.resume)
+            manifest.check(self.manifest, may_replace=overwrite or self.resume)
 
-    def outcomes(
-        self, todo: JobList, work: batch.Work, recipe: Recipe
-    ) -> Generator[batch.Outcome, None, None]:
+    def outcomes(self, todo: JobList, work: Hiding) -> Generator[Outcome, None, None]:
         if len(todo) < 2 and not (self.resume or self.manifest or self.engine == RAY):
             yield from working(work, todo, len(todo))
             return
-        settings = recipe.settings()
+        settings = Fingerprint(work.fingerprint(), go_by_name=work.saved is not None)
         engine: run.Engine = partial(working, Hashed(work, settings), total=len(todo))
         if self.engine == RAY:
-            from unsee.media.datasets import cluster
+            from unsee.batch import cluster
 
             if hasattr(signal, "SIGPIPE"):  # or the death of a worker would end this process
                 signal.signal(signal.SIGPIPE, signal.SIG_IGN)
             engine = partial(
                 cluster.outcomes,
                 total=len(todo),
-                recipe=recipe,
+                work=work,
                 settings=settings,
                 address=self.address,
-                overwrite=self.overwrite,
-                resume=self.resume,
             )
         yield from run.recorded(engine, todo, settings, self.manifest, resume=self.resume)
         if self.resume or self.engine == RAY:
-            files.sweep(job.target for job in todo.unguarded() if job.target)
+            targets = (job.target for job in todo.unguarded())
+            files.remove_partials(one.path for one in targets if isinstance(one, File))

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from PIL import Image
 
-from unsee import api, extras
+from unsee import api
 from unsee.cli import options, report
-from unsee.errors import UnseeError
-from unsee.media import files, pillow
+from unsee.core import extras, files
+from unsee.core.errors import UnseeError
+from unsee.io.pictures import pillow
 
 _GAP = 16
 
@@ -46,13 +47,16 @@ def _shown(before: Image.Image, kind: str, paths: list[Path], overwrite: bool) -
 
 
 def run(*, output: Path, overwrite: bool) -> int:
-    from unsee.cli import desk, table  # only this command needs fonts and drawing
+    from unsee.demo import (
+        boarding_pass,
+        menu,  # only this command needs fonts and drawing
+    )
 
-    codes, menu = _paths(output, ""), _paths(output, "menu-")
-    for path in (*codes, *menu):
+    codes, card = _paths(output, ""), _paths(output, "menu-")
+    for path in (*codes, *card):
         files.check_free(path, overwrite=overwrite)
     report.close(
-        *_shown(desk.draw(), "codes", codes, overwrite),
+        *_shown(boarding_pass.draw(), "codes", codes, overwrite),
         "The name and the booking reference are text, and are still there.",
         f"Open {codes[-1]}, then try your own: unsee hide photo.jpg",
     )
@@ -62,7 +66,7 @@ def run(*, output: Path, overwrite: bool) -> int:
         report.close(str(error))
     else:
         report.close(
-            *_shown(table.draw(), "pii", menu, overwrite),
-            f"Open {menu[-1]}, then try your own: unsee hide photo.jpg --kinds pii",
+            *_shown(menu.draw(), "pii", card, overwrite),
+            f"Open {card[-1]}, then try your own: unsee hide photo.jpg --kinds pii",
         )
     return 0

@@ -6,19 +6,20 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from unsee.batch.inputs import CLIPBOARD, for_hide
+from unsee.batch.job_list import JobList
+from unsee.batch.jobs import Outcome
+from unsee.batch.work import Hiding
 from unsee.cli import dataset, options, report
 from unsee.cli.totals import Totals
-from unsee.errors import UnseeError
-from unsee.filters import networks
-from unsee.filters.channel import AVERAGING
-from unsee.filters.redactor import Redactor
-from unsee.media import batch, jobs
-from unsee.media.datasets.recipe import Recipe
-from unsee.media.job_list import JobList
-from unsee.media.saved_regions import SavedRegions
-from unsee.media.video.containers import QUALITIES
-from unsee.media.work import Hiding
+from unsee.core.errors import UnseeError
+from unsee.io.locations import PIPE, File
+from unsee.io.saved_regions import SavedRegions
+from unsee.io.video.containers import QUALITIES
+from unsee.pipeline.redactor import Redactor
+from unsee.transforms.channel import AVERAGING
 
 _CLIPBOARD = {
     False: "A clipboard history, if you keep one, still has the original.",
@@ -26,22 +27,22 @@ _CLIPBOARD = {
 }
 
 
-def _describe(outcome: batch.Outcome, *, redactor: Redactor, is_given: bool) -> str:
+def _describe(outcome: Outcome, *, redactor: Redactor, is_given: bool) -> str:
     if outcome.is_skipped:
-        return f"unchanged, so skipped; kept {outcome.job.destination}"
+        return f"unchanged, so skipped; kept {outcome.job.target}"
     hidden = report.in_frames(outcome, redactor)
     done = [f"hid {hidden}"] if hidden else []
-    done += [f"redrawn by {filter.name}" for filter in redactor.whole]
+    done += [f"redrawn by {filter.name}" for filter in redactor.transforms]
     nothing = "no region given" if is_given else report.nothing(redactor)
     parts = [", ".join(done) or f"{nothing}, so nothing hidden"]
     if outcome.clip and (dropped := outcome.clip.dropped):
         parts.append(f"dropped {', '.join(report.counted(n, noun) for noun, n in dropped.items())}")
-    return f"{'; '.join(parts)}; wrote {outcome.job.destination}"
+    return f"{'; '.join(parts)}; wrote {outcome.job.target}"
 
 
 def _redrawn(redactor: Redactor, totals: Totals) -> list[str]:
     lines = []
-    for filter in redactor.whole:
+    for filter in redactor.transforms:
         side = filter.size
         lines.append(f"Redrawn by: {filter.name}, which hides only what it was trained on.")
         if scaled := totals.examined - totals.squares[side]:
@@ -61,7 +62,7 @@ def _close(totals: Totals, regions: list[Path], clipboard: bool) -> None:
             0, f"Looked for: nothing. The regions came from {', '.join(map(str, regions))}."
         )
         caution = f"Only those{' and the decoys' * redactor.hides_presence} are covered."
-    elif redactor.labels:
+    elif redactor.searches:
         found.insert(0, report.looked_for(redactor))
         caution = totals.caution()
     else:
@@ -114,69 +115,55 @@ def run(
     *,
     inputs: list[str],
     output: str | None,
-    filters: list[Path],
     clipboard: bool,
-    kinds: str | None,
-    match: list[str],
-    match_files: list[Path],
-    fill: str | None,
-    threshold: float | None,
+    files_from: list[str],
     regions: list[Path],
     key: Path | None,
-    secret_value: str | None,
-    seed: int | None,
     mute: bool,
     quality: str,
     overwrite: bool,
-    files_from: list[str],
-    device: str,
     resume: bool,
     manifest: Path | None,
     engine: str,
     ray_address: str | None,
+    **given: Any,
 ) -> int:
     listed = options.listed(inputs, files_from, clipboard)
-    course = dataset.Course(resume, manifest, engine, ray_address, overwrite)
-    course.check(has_pipe=clipboard or jobs.PIPE in (*inputs, output))
-    if engine == dataset.LOCAL:
-        networks.use(device)
+    running = dataset.Options(resume, manifest, engine, ray_address)
+    running.check(has_pipe=clipboard or PIPE in (*inputs, output), overwrite=overwrite)
     if clipboard and output is not None:
         raise UnseeError("--clipboard puts the picture back, so -o does not go with it")
-    patterns = options.patterns(match, match_files)
-    if regions and any(given is not None for given in (kinds, patterns, threshold)):
+    lists, has_kinds = [*given["match_files"], *map(Path, files_from)], given["kinds"] is not None
+    settings = options.settings(given)
+    if regions and (has_kinds or settings.patterns or settings.threshold):
         raise UnseeError(
             "--regions looks for nothing, so --match, --kinds and --threshold do not go with it"
         )
-    redactor = Redactor.of(kinds, fill, threshold, filters, patterns)
-    if not redactor.labels and (threshold is not None or (fill is not None and not regions)):
+    # On Ray the device is the workers', and this machine may have none.
+    here = settings if engine == dataset.LOCAL else replace(settings, device=None)
+    redactor, key = options.randomised(here, key)
+    redactor = replace(redactor, settings=replace(redactor.settings, device=settings.device))
+    if not redactor.searches and (settings.threshold or (settings.fill and not regions)):
         raise UnseeError("these filters cover no regions, so --fill and --threshold do nothing")
-    saved = SavedRegions(regions) if regions else None
-    redactor, key = options.randomised(redactor, key, secret_value, seed)
-    also_read = [path for path in (*filters, *match_files, *regions, key) if path]
-    also_read += map(Path, files_from)
-    found = [jobs.CLIPBOARD] if clipboard else jobs.for_hide(inputs, listed, output)
-    if resume and redactor.channels and seed is None:  # no two runs give the same bytes
-        course = replace(course, overwrite=True)
-    work = Hiding(redactor, saved, course.overwrite, quality, mute, manifest is not None, resume)
-    search = redactor.kinds, fill, threshold, tuple(filters), tuple(patterns or ())
-    recipe = Recipe(
-        *search,
-        redactor.key,
-        secret_value,
-        seed,
-        tuple(regions),
-        quality,
-        mute,
-        device,
-        keeps_regions=work.keeps_regions,
+    never_repeats = bool(redactor.channels) and settings.seed is None
+    work = Hiding(
+        redactor,
+        saved=SavedRegions(regions) if regions else None,
+        quality=quality,
+        mute=mute,
+        overwrite=overwrite or (resume and never_repeats),
+        resumes=resume,
+        keeps_regions=manifest is not None,
     )
-    describe = partial(_describe, redactor=redactor, is_given=saved is not None)
+    also_read = [File(path) for path in (*settings.filters, *lists, *regions, key) if path]
+    found = [CLIPBOARD] if clipboard else for_hide(inputs, listed, output)
+    describe = partial(_describe, redactor=redactor, is_given=bool(regions))
     if manifest and output and manifest.resolve().is_relative_to(Path(output).resolve()):
         report.warn(["the manifest is among the outputs. Do not share it with them."])
     totals = Totals(redactor)
     with (
         closing(JobList(found, also_read, manifest, once_each=listed is not None)) as todo,
-        closing(course.outcomes(todo, work, recipe)) as outcomes,
+        closing(running.outcomes(todo, work)) as outcomes,
     ):
         for outcome in report.follow(outcomes, len(todo), describe, sys.stderr):
             totals.add(outcome)

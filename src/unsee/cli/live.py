@@ -6,13 +6,12 @@ import sys
 from argparse import ArgumentParser
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from unsee.cli import options, report
-from unsee.errors import UnseeError
-from unsee.filters import networks
-from unsee.filters.channel import AVERAGING
-from unsee.filters.redactor import Redactor
-from unsee.media import files
+from unsee.core import files
+from unsee.core.errors import UnseeError
+from unsee.transforms.channel import AVERAGING
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -40,32 +39,15 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(
-    *,
-    source: str,
-    to: str,
-    delay: float,
-    filters: list[Path],
-    kinds: str | None,
-    match: list[str],
-    match_files: list[Path],
-    threshold: float | None,
-    fill: str | None,
-    key: Path | None,
-    secret_value: str | None,
-    seed: int | None,
-    device: str,
-    overwrite: bool,
+    *, source: str, to: str, delay: float, key: Path | None, overwrite: bool, **given: Any
 ) -> int:
-    from unsee.media.live import relay, sinks, sources
+    from unsee.io.live import relay, sinks, sources
 
     if not 0 <= delay <= relay.MOST_DELAY:
         raise UnseeError(f"--delay must be from 0 to {relay.MOST_DELAY:g} seconds")
-    networks.use(device)
-    redactor = Redactor.of(kinds, fill, threshold, filters, options.patterns(match, match_files))
-    redactor, key = options.randomised(redactor, key, secret_value, seed)
-    inputs = [
-        path for path in (Path(source), *filters, *match_files, key) if path and path.is_file()
-    ]
+    read = [Path(source), *given["filters"], *given["match_files"]]
+    redactor, key = options.randomised(options.settings(given), key)
+    inputs = [path for path in (*read, key) if path and path.is_file()]
     if Path(to).exists() and any(path.samefile(to) for path in inputs):
         raise UnseeError(f"the output {to} is an input, and an input is never overwritten")
     sink = sinks.named(to, overwrite=overwrite)
@@ -92,10 +74,10 @@ def run(
     tally = passing.tally
     hidden = report.tally(Counter(region.kind for region in tally.found.most), redactor)
     report.close(
-        *[report.looked_for(redactor)] * bool(redactor.labels),
+        *[report.looked_for(redactor)] * bool(redactor.searches),
         *[f"Hid: up to {hidden}, in {report.counted(tally.found.frames_with_any, 'frame')}."]
         * bool(hidden),
-        *(f"Redrawn by: {filter.name}." for filter in redactor.whole),
+        *(f"Redrawn by: {filter.name}." for filter in redactor.transforms),
         f"Frames: {tally.arrived} came, {tally.sent} went out, {tally.blank.total()} blank.",
         *[f"FAILED: {sources.shown(source)}: {tally.failure}"] * bool(tally.failure),
         *report.filters_warnings(redactor),

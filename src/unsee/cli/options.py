@@ -7,12 +7,16 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from unsee import fills
 from unsee.cli import report
-from unsee.errors import UnseeError
-from unsee.filters import keys, networks
-from unsee.filters.redactor import Redactor
-from unsee.media import file_list, pattern_files
-from unsee.media.jobs import PIPE
+from unsee.core import networks
+from unsee.core.errors import UnseeError
+from unsee.detectors import registry
+from unsee.io import file_list, pattern_files
+from unsee.io.locations import PIPE
+from unsee.pipeline import keys
+from unsee.pipeline.redactor import Redactor
+from unsee.pipeline.settings import Settings
 
 
 class _Joined(Action):
@@ -70,12 +74,23 @@ def listed(inputs: list[str], files_from: list[str], clipboard: bool) -> Iterato
     return chain.from_iterable(lists) if files_from else None
 
 
-def patterns(match: list[str], match_files: list[Path]) -> list[str] | None:
-    """Those of --match, and then the lines of each --match-file."""
-    files = [pattern_files.read(path) for path in match_files]
+def settings(given: dict[str, Any]) -> Settings:
+    """From the options that `add_filters` and its fellows declared, which it takes out."""
+    files = [pattern_files.read(path) for path in given.pop("match_files")]
     report.warn(warning for file in files for warning in file.warnings)
     lines = [line for file in files for line in file.lines]
-    return [*match, *lines, *(line for file in files for line in file.alternatives)] or None
+    lines += [line for file in files for line in file.alternatives]
+    names = "kinds", "filters", "threshold", "fill", "secret_value", "seed", "device"
+    chosen = {name: given.pop(name) for name in names if name in given}
+    return Settings.of(match=[*given.pop("match"), *lines], **chosen)
+
+
+def kinds_help() -> str:
+    """A package's kind is named and not loaded, so that a broken one cannot break the help."""
+    rows = [(kind.name, kind.description) for kind in registry.BUILT_IN.values()]
+    rows += [(registry.ALL, "every kind above")]
+    rows += [(name, f"from the package {registry.origin(name)}") for name in registry.installed()]
+    return "\nkinds:\n" + "".join(f"  {name:<21} {about}\n" for name, about in rows)
 
 
 def add_filters(parser: _ActionsContainer) -> None:
@@ -92,7 +107,7 @@ def add_filters(parser: _ActionsContainer) -> None:
         "--kinds",
         action=_Joined,
         metavar="KIND,...",
-        help="codes, faces, text, pii or all; may be repeated (default: codes)",
+        help=f"from the list below; may be repeated (default: {registry.DEFAULT})",
     )
     parser.add_argument(
         "--match",
@@ -121,7 +136,7 @@ def add_filters(parser: _ActionsContainer) -> None:
 def add_fill(parser: _ActionsContainer) -> None:
     parser.add_argument(
         "--fill",
-        help="inpaint, mosaic, bar, or a colour as '#rrggbb' (default: each kind's own)",
+        help=f"{', '.join(fills.FILLS)}, or a colour as '#rrggbb' (default: each kind's own)",
     )
 
 
@@ -144,12 +159,10 @@ def add_randomness(parser: ArgumentParser) -> None:
     )
 
 
-def randomised(
-    redactor: Redactor, key: Path | None, secret_value: str | None, seed: int | None
-) -> tuple[Redactor, Path | None]:
-    """With those three applied, and the key's file."""
-    redactor = redactor.with_noise(secret_value, seed)
-    if seed is not None:
+def randomised(settings: Settings, key: Path | None) -> tuple[Redactor, Path | None]:
+    """A redactor that is ready to hide, with its noise and its key, and that key's file."""
+    redactor = Redactor.of(settings).with_noise(settings.secret_value, settings.seed)
+    if settings.seed is not None:
         report.warn(["The noise is seeded. Against whoever knows the seed, it protects nothing."])
     path = key or (keys.default_path() if redactor.hides_presence else None)
     is_new = path is not None and not path.exists()

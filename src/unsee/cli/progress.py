@@ -4,14 +4,14 @@ import sys
 from collections.abc import Iterable, Iterator
 from concurrent.futures import wait
 
+from unsee.batch import local
+from unsee.batch.jobs import Job, Outcome
 from unsee.cli.report import printable
-from unsee.media import batch
-from unsee.media.jobs import Job
 
 _PATIENCE, _BETWEEN_LINES = 1.5, 10  # seconds
 
 
-def _show_until_done(running: batch.Running) -> None:
+def _show_until_done(running: local.Running) -> None:
     job, watch, future = running
 
     def text() -> str:
@@ -34,8 +34,8 @@ def _show_until_done(running: batch.Running) -> None:
             progress.update(task, description=text())
 
 
-def working(work: batch.Work, jobs: Iterable[Job], total: int) -> Iterator[batch.Outcome]:
-    with batch.started(work, jobs, total) as started:
+def working(work: local.Work, jobs: Iterable[Job], total: int) -> Iterator[Outcome]:
+    with local.started(work, jobs, total) as started:
         for job, watch, future in started:
             if not wait([future], _PATIENCE).done:
                 _show_until_done((job, watch, future))

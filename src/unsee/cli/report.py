@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO
 
-from unsee.filters.channel import Channel
-from unsee.filters.kinds import FILLS, KINDS
-from unsee.filters.redactor import Redactor
-from unsee.filters.taught.filter import DECOY, Taught
-from unsee.media.batch import Outcome
+from unsee.batch.jobs import Outcome
+from unsee.detectors import registry
+from unsee.pipeline.redactor import Redactor
+from unsee.pipeline.taught import Taught
+from unsee.transforms.channel import Channel
 
 
 def printable(text: str) -> str:
@@ -26,24 +26,17 @@ def counted(number: int, noun: str) -> str:
 
 def tally(kinds: Counter[str], redactor: Redactor) -> str:
     """Such as "2 codes", or nothing. A saved region's kind may be private, and is not said."""
-    nouns = {label: label for label in (DECOY, *FILLS)} | {"text": "text region"}
-    nouns |= {filter.label: "secret" for filter in redactor.taught}
+    nouns = {label: kind.noun for kind in redactor.searches for label in kind.labels}
     counts = Counter[str]()
-    for kind, number in kinds.items():
-        counts[nouns.get(kind, "region")] += number
+    for label, number in kinds.items():
+        is_taught = any(label == filter.label for filter in redactor.taught)
+        noun = label if registry.is_label(label) and not is_taught else nouns.get(label, "region")
+        counts["text region" if noun == "text" else noun] += number
     return ", ".join(counted(number, noun) for noun, number in counts.items())
 
 
-def _noun(redactor: Redactor) -> str:
-    return (
-        KINDS[redactor.kinds[0]].noun
-        if len(redactor.labels) == len(redactor.kinds) == 1
-        else "secret"
-    )
-
-
 def nothing(redactor: Redactor) -> str:
-    return f"no {_noun(redactor)} recognised"
+    return f"no {redactor.searches[0].noun if len(redactor.searches) == 1 else 'secret'} recognised"
 
 
 def in_frames(outcome: Outcome, redactor: Redactor) -> str:
@@ -77,30 +70,22 @@ def follow(
 
 
 def looked_for(redactor: Redactor) -> str:
-    things = [KINDS[name].description for name in redactor.kinds]
-    if redactor.matcher:
-        things.append(f"your {counted(len(redactor.matcher.patterns), 'pattern')}")
-    things += [f"what {filter.name} was taught" for filter in redactor.taught]
-    return f"Looked for: {'; '.join(things)}. Nothing else."
+    return f"Looked for: {'; '.join(kind.description for kind in redactor.searches)}. Nothing else."
 
 
 def filters_warnings(redactor: Redactor) -> list[str]:
     filters: list[Taught | Channel] = [*redactor.taught, *redactor.channels]
     lines = [f"Warning about {f.name}: {text}" for f in filters for text in f.warnings]
-    return lines + [
-        f"Warning: {text}." for text in (redactor.matcher.warnings if redactor.matcher else ())
-    ]
+    return lines + [f"Warning: {text}." for kind in redactor.searches for text in kind.warnings]
 
 
 def caution(redactor: Redactor) -> str:
-    limits = "A secret can be missed."
-    if redactor.labels == ("codes",):
-        limits = "A code can be missed, and text, faces and other secrets need --kinds."
-    if "pii" in redactor.kinds and "text" not in redactor.kinds:
-        limits += " Names and street addresses are not recognised; give them to --match."
-    if "faces" in redactor.kinds:
-        limits += " Hair, clothes and place can still say who someone is."
-    return limits
+    if redactor.names == [registry.DEFAULT]:
+        return "A code can be missed, and text, faces and other secrets need --kinds."
+    # A kind that reads leaves out some writing, unless all writing is covered beside it.
+    has_all_text = "text" in redactor.names
+    kinds = [kind for kind in redactor.kinds if not (has_all_text and kind.tracking.is_writing)]
+    return " ".join(["A secret can be missed.", *(kind.caution for kind in kinds if kind.caution)])
 
 
 def warn(warnings: Iterable[str]) -> None:

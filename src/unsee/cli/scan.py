@@ -5,18 +5,19 @@ from argparse import ArgumentParser
 from collections import Counter
 from contextlib import closing
 from functools import partial
-from pathlib import Path
+from typing import Any
 
+from unsee.batch.inputs import CLIPBOARD, for_scan
+from unsee.batch.job_list import JobList
+from unsee.batch.jobs import Outcome
+from unsee.batch.work import Scanning
 from unsee.cli import options, report
 from unsee.cli.progress import working
 from unsee.cli.totals import Totals
-from unsee.filters import networks
-from unsee.filters.redactor import Redactor
-from unsee.filters.regions import Region, corners
-from unsee.media import batch, jobs, saved_regions
-from unsee.media.job_list import JobList
-from unsee.media.video.containers import clock
-from unsee.media.work import Scanning
+from unsee.core.regions import Region, corners
+from unsee.io import saved_regions
+from unsee.io.video.containers import clock
+from unsee.pipeline.redactor import Redactor
 
 _MOST_PLACES = 6
 
@@ -27,7 +28,7 @@ def _place(region: Region) -> str:
     return f"{right - left + 1}x{bottom - top + 1} at ({left}, {top}){frame}"
 
 
-def _describe(outcome: batch.Outcome, *, redactor: Redactor) -> str:
+def _describe(outcome: Outcome, *, redactor: Redactor) -> str:
     if not outcome.counted:
         return report.nothing(redactor)
     if clip := outcome.clip:
@@ -49,22 +50,11 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(
-    *,
-    inputs: list[str],
-    filters: list[Path],
-    clipboard: bool,
-    kinds: str | None,
-    match: list[str],
-    match_files: list[Path],
-    threshold: float | None,
-    files_from: list[str],
-    device: str,
-    as_json: bool,
+    *, inputs: list[str], clipboard: bool, files_from: list[str], as_json: bool, **given: Any
 ) -> int:
     listed = options.listed(inputs, files_from, clipboard)
-    networks.use(device)
-    redactor = Redactor.of(kinds, None, threshold, filters, options.patterns(match, match_files))
-    found = [jobs.CLIPBOARD] if clipboard else jobs.for_scan(inputs, listed or ())
+    redactor = Redactor.of(options.settings(given))
+    found = [CLIPBOARD] if clipboard else for_scan(inputs, listed or ())
     totals, entries, left = Totals(redactor), [], {}
     with closing(JobList(found)) as todo:
         redactor.check_finds_all()
@@ -80,7 +70,7 @@ def run(
             elif as_json:
                 left[one.job.name] = one.reason
     if as_json:
-        print(saved_regions.dumps(redactor.labels, entries, left), flush=True)
+        print(saved_regions.dumps(redactor.names, entries, left), flush=True)
     report.close(
         report.looked_for(redactor),
         totals.findings("Found"),

@@ -8,12 +8,11 @@ import socket
 from argparse import ArgumentParser
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from unsee import extras
 from unsee.cli import options, report
-from unsee.errors import UnseeError
-from unsee.filters import networks
-from unsee.filters.redactor import Redactor
+from unsee.core import extras
+from unsee.core.errors import UnseeError
 
 _MOST_HEADER_BYTES = 2**21  # regions travel in the query
 
@@ -90,33 +89,24 @@ def run(
     host: str,
     token_file: Path | None,
     names: list[str],
-    filters: list[Path],
-    kinds: str | None,
-    match: list[str],
-    match_files: list[Path],
-    threshold: float | None,
-    fill: str | None,
     key: Path | None,
-    device: str,
+    **given: Any,
 ) -> int:
     extras.check("serve", "the server")
     import uvicorn
 
     from unsee.web import app, connection, guard
 
-    token, patterns = _token(token_file), options.patterns(match, match_files)
+    token, settings = _token(token_file), options.settings(given)
     if token is None and not guard.is_loopback(host):
         raise UnseeError(
             "listening beyond loopback needs a token: give --token-file or UNSEE_TOKEN"
         )
-    networks.use(device)
-    redactor, _ = options.randomised(
-        Redactor.of(kinds, fill, threshold, filters, patterns), key, None, None
-    )
+    redactor, _ = options.randomised(settings, key)
     report.warn(line.removeprefix("Warning: ") for line in report.filters_warnings(redactor))
     access = guard.Access(token, frozenset(name.lower() for name in (host, *names)))
     config = uvicorn.Config(
-        app.made(redactor, patterns or [], access),
+        app.made(redactor, access),
         http=connection.Connection,
         ws="none",
         lifespan="off",

@@ -8,13 +8,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from unsee import extras, seeds
 from unsee.cli import data, options, report, tasks
 from unsee.cli.train_channel import UTILITY_HELP
-from unsee.errors import UnseeError
-from unsee.learn.channel import settings
-from unsee.media import files
-from unsee.sweep import plan
+from unsee.core import extras, files, seeds
+from unsee.core.errors import UnseeError
+from unsee.training.channel import settings
+from unsee.training.sweeps import plan
 
 
 def words(text: str) -> list[str]:
@@ -87,11 +86,13 @@ def run(
     settings.check_size(size)
     seeds.check(seed)
     extras.check_train("a sweep")
-    from unsee.audit import exhibits, external, sample, subjects
-    from unsee.learn.channel import utilities as distances
-    from unsee.neural import devices
-    from unsee.sets.picture_set import file_of
-    from unsee.sweep import curves, runner
+    from unsee.audit import sample
+    from unsee.audit.reporting import examples
+    from unsee.audit.subjects import external, subjects
+    from unsee.data.picture_set import file_of
+    from unsee.nn import devices
+    from unsee.training.channel import utilities as distances
+    from unsee.training.sweeps import curves, runner
 
     data.check_outputs([output / runner.MARKER], [], overwrite=True)
     runner.check_folder(output)
@@ -108,7 +109,7 @@ def run(
         drawn = sample.drawn(contents, {})
         sweep, results = runner.Sweep(contents, output, conditions, progress, stack), []
         if show_originals:
-            shown = [subjects.pixels(file_of(drawn.rows[p])) for p in exhibits.examples(drawn)]
+            shown = [subjects.pixels(file_of(drawn.rows[p])) for p in examples.examples(drawn)]
             files.write(
                 output / "originals.png", runner.strip(shown), overwrite=True, mode=files.PRIVATE
             )

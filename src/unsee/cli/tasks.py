@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from unsee.progress import Progress
+from unsee.core.progress import Progress
 
 _INTERVAL = 15  # seconds between two lines of a log
 
@@ -49,7 +49,7 @@ def _display() -> Iterator[Progress]:
 @contextmanager
 def shown() -> Iterator[Progress]:
     """For work with PyTorch. A failure of the GPU in it ends as a message."""
-    from unsee.neural import devices
+    from unsee.nn import devices
 
     with devices.explained(), _display() as progress:
         yield progress

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from tempfile import SpooledTemporaryFile
 
+from unsee.batch.jobs import Outcome
 from unsee.cli import report
-from unsee.filters.redactor import Redactor
-from unsee.filters.taught.filter import DECOY
-from unsee.media.batch import Outcome
+from unsee.detectors.registry import DECOY
+from unsee.pipeline.redactor import Redactor
 
 
 @dataclass

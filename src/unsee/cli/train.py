@@ -6,9 +6,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from unsee import seeds
 from unsee.cli import data, options, train_autoencoder, train_channel, train_region
-from unsee.errors import UnseeError
+from unsee.core import seeds
+from unsee.core.errors import UnseeError
 
 _METHODS = {"region": train_region, "autoencoder": train_autoencoder, "channel": train_channel}
 

@@ -4,11 +4,9 @@ import math
 from argparse import ArgumentParser
 from typing import Any
 
-from unsee import extras
 from unsee.cli import data, report, tasks
-from unsee.filters import filter_file
-from unsee.learn import settings
-from unsee.media import files
+from unsee.core import extras, files, filter_file
+from unsee.training import settings
 
 OPTIONS = {
     "preset": "--preset",
@@ -52,8 +50,8 @@ def run(job: data.Training, *, preset: str | None, **given: Any) -> int:
     chosen = settings.chosen(preset or "cpu", seed=job.seed, **given)
     data.check_outputs([output], [source.labels], overwrite=job.overwrite)
     extras.check_train("training")
-    from unsee.learn import autoencoder, checkpoint
-    from unsee.neural import devices
+    from unsee.nn import devices
+    from unsee.training import autoencoder, checkpoint
 
     autoencoder.check_size(chosen)
     place = devices.chosen(job.device)

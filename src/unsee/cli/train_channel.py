@@ -3,13 +3,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from unsee import extras
 from unsee.cli import data, report, tasks
-from unsee.filters import channel, filter_file
-from unsee.filters.channel import Channel
-from unsee.filters.redactor import Redactor
-from unsee.learn.channel import record, settings
-from unsee.media import files
+from unsee.core import extras, files, filter_file
+from unsee.pipeline.redactor import Redactor
+from unsee.training.channel import record, settings
+from unsee.transforms import channel
 
 OPTIONS = {
     "epsilon": "--epsilon",
@@ -77,11 +75,12 @@ def run(
     settings.check_size(size)
     data.check_outputs([output], [source.labels], overwrite=job.overwrite)
     extras.check_train("training")
-    from unsee.audit import sample, subjects, trial
-    from unsee.learn import checkpoint
-    from unsee.learn.channel import training, utilities
-    from unsee.neural import devices
-    from unsee.neural.budget import Budget
+    from unsee.audit import evaluation, sample
+    from unsee.audit.subjects import subjects
+    from unsee.nn import devices
+    from unsee.nn.budget import Budget
+    from unsee.training import checkpoint
+    from unsee.training.channel import training, utilities
 
     place = devices.chosen(job.device)
     with tasks.shown() as progress:
@@ -91,13 +90,13 @@ def run(
         division = training.Division(contents)
         held = sample.drawn(contents.resplit(division.practice, division.scoring), {})
         budget = Budget(job.deadline, job.seed, place, progress)
-        budget.planned = training.planned(goal) + trial.PLANNED
+        budget.planned = training.planned(goal) + evaluation.PLANNED
         with training.workshop(division, size, job.checkpoint, budget) as workshop:
             asked = settings.Settings(goal=goal, aware=bool(aware), utility=utility)
             file = workshop.trained(asked, budget)
-        made = Channel.of(file, output.name)
-        subject = subjects.ours(Redactor((), None, None, whole=(made,)), job.seed)
-        file = record.with_leak(file, trial.measured(held, subject, made.size, budget))
+        redactor = Redactor.of_file(file, output.name)
+        [made], subject = redactor.channels, subjects.ours(redactor, job.seed)
+        file = record.with_leak(file, evaluation.measured(held, subject, made.size, budget))
     files.write(output, filter_file.dumps(file), overwrite=job.overwrite)
     checkpoint.remove(job.checkpoint)
     report.close(

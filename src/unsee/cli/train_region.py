@@ -4,16 +4,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from unsee import extras
 from unsee.cli import data, options, report, tasks
-from unsee.errors import UnseeError
-from unsee.filters import filter_file
-from unsee.filters.taught import fill
-from unsee.learn.region.settings import BACKBONE, Settings
-from unsee.media import files
+from unsee.core import extras, files, filter_file
+from unsee.core.errors import UnseeError
+from unsee.fills import learned
+from unsee.training.region.settings import BACKBONE, Settings
 
 if TYPE_CHECKING:
-    from unsee.learn.region.trial import Trial
+    from unsee.training.region.trial import Trial
 
 OPTIONS = {"examples": "--examples", "hide_presence": "--hide-presence", "backbone": "--backbone"}
 
@@ -59,7 +57,7 @@ def _account(file: filter_file.FilterFile, trial: "Trial") -> list[str]:
         f"  Misses, where {miss}: {_rate(trial.missed, trial.private)}.",
         f"  False alarms, in public pictures: {_rate(trial.false_alarms, trial.public)}.",
         f"  Its regions cover {trial.cover:.1%} of a picture with the secret.",
-        f"Fill: {'learned' if fill.GRAPH in file.graphs else 'inpaint'}.",
+        f"Fill: {'learned' if learned.GRAPH in file.graphs else 'inpaint'}.",
     ]
     if contest := training["fill"]:
         lines[-1] += (
@@ -88,12 +86,12 @@ def run(
     data.check_outputs([output], [given["labels"]], overwrite=job.overwrite)
     files.check_free(sheet, overwrite=job.overwrite)
     extras.check_train("training")
-    from unsee.learn import checkpoint
-    from unsee.learn.region import cutouts, teaching
-    from unsee.neural import devices
-    from unsee.neural.budget import Budget
-    from unsee.sets import rows
-    from unsee.sets.picture_set import Contents
+    from unsee.data import rows
+    from unsee.data.picture_set import Contents
+    from unsee.nn import devices
+    from unsee.nn.budget import Budget
+    from unsee.training import checkpoint
+    from unsee.training.region import cutouts, teaching
 
     if examples:
         rows.check_apart(examples, given["public"], "examples")

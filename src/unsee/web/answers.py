@@ -9,21 +9,27 @@ from urllib.parse import quote
 from fastapi import HTTPException, Response
 from PIL import Image
 
-from unsee.errors import NotAPictureError, UnseeError
-from unsee.filters import fills, kinds
-from unsee.filters.redactor import Redactor
-from unsee.media import conversion, formats, redaction, saved_regions
-from unsee.media.picture import Picture
-from unsee.web import desk, schema
+from unsee.core.errors import NotAPictureError, UnseeError
+from unsee.detectors import registry
+from unsee.io import saved_regions
+from unsee.io.pictures import conversion, formats, redaction
+from unsee.io.pictures.picture import Picture
+from unsee.pipeline.redactor import Redactor
+from unsee.web import schema, uploads
 
 
-def _redactor(own: Redactor, patterns: list[str], asked: schema.Search) -> Redactor:
+def _redactor(own: Redactor, asked: schema.Search, fill: str | None = None) -> Redactor:
     """The server's filters and patterns always apply."""
-    names = kinds.named(",".join(asked.kinds)) if asked.kinds else own.kinds
-    for name in names:
-        kinds.KINDS[name].prepare()
-    matcher = kinds.matcher([*asked.match, *patterns]) if asked.match else own.matcher
-    return replace(own, kinds=names, matcher=matcher, threshold=asked.threshold or own.threshold)
+    usual = own.settings
+    return own.changed(
+        replace(
+            usual,
+            kinds=registry.parsed(asked.kinds) if asked.kinds else usual.kinds,
+            patterns=(*asked.match, *usual.patterns),
+            threshold=asked.threshold or usual.threshold,
+            fill=fill or usual.fill,
+        )
+    )
 
 
 def _read(body: bytes) -> Picture:
@@ -33,7 +39,7 @@ def _read(body: bytes) -> Picture:
         raise HTTPException(
             415 if isinstance(error, NotAPictureError) else 422, str(error)
         ) from None
-    desk.check_wanted()
+    uploads.check_wanted()
     return picture
 
 
@@ -47,14 +53,14 @@ def _disposition(name: str, format: str) -> str:
     )
 
 
-def scan(own: Redactor, patterns: list[str], asked: schema.Search, body: bytes) -> Response:
-    redactor = _redactor(own, patterns, asked)
-    if not redactor.labels:
+def scan(own: Redactor, asked: schema.Search, body: bytes) -> Response:
+    redactor = _redactor(own, asked)
+    if not redactor.searches:
         redactor.check_finds_all()
     canvases = _read(body).canvases
     rows = saved_regions.rows(saved_regions.Entry("", redactor.find(canvases)))
     found = schema.Found(
-        looked_for=list(redactor.labels),
+        looked_for=redactor.names,
         width=canvases[0].size[0],
         height=canvases[0].size[1],
         frames=len(canvases),
@@ -63,16 +69,15 @@ def scan(own: Redactor, patterns: list[str], asked: schema.Search, body: bytes) 
     return Response(found.model_dump_json(), media_type="application/json")
 
 
-def hide(own: Redactor, patterns: list[str], asked: schema.Hiding, body: bytes) -> Response:
+def hide(own: Redactor, asked: schema.Hiding, body: bytes) -> Response:
     if asked.regions is not None and (asked.kinds or asked.match or asked.threshold):
         raise UnseeError(
             "regions looks for nothing, so kinds, match and threshold do not go with it"
         )
     given = None if asked.regions is None else saved_regions.listed(asked.regions)
-    fill = own.fill if asked.fill is None else fills.named(asked.fill)
-    redactor, picture = replace(_redactor(own, patterns, asked), fill=fill), _read(body)
+    redactor, picture = _redactor(own, asked, asked.fill), _read(body)
     headers = {"X-Unsee-Regions": str(len(redaction.redact(picture, redactor, given)))}
-    desk.check_wanted()
+    uploads.check_wanted()
     if asked.name is not None:
         headers["Content-Disposition"] = _disposition(asked.name, picture.format)
     return Response(formats.write(picture), 200, headers, f"image/{picture.format.lower()}")

@@ -12,10 +12,12 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.security import HTTPBearer
 
 import unsee
-from unsee.filters.redactor import Redactor
+from unsee import fills
+from unsee.detectors import registry
+from unsee.pipeline.redactor import Redactor
 from unsee.web import answers, schema
-from unsee.web.desk import MOST_BYTES, Desk
 from unsee.web.guard import Access, Guard
+from unsee.web.uploads import MOST_BYTES, Uploads
 
 _PAGE = Path(__file__).with_name("page")
 _FILES = {
@@ -45,7 +47,7 @@ async def _once_each(request: Request) -> None:
         raise HTTPException(422, f"{twice[0]} is given more than once")
 
 
-def _add_page(app: FastAPI, desk: Desk, redactor: Redactor) -> None:
+def _add_page(app: FastAPI, uploads: Uploads, redactor: Redactor) -> None:
     def add_file(route: str, name: str, media_type: str) -> None:
         app.get(route, include_in_schema=False)(
             lambda: FileResponse(_PAGE / name, media_type=media_type)
@@ -56,20 +58,26 @@ def _add_page(app: FastAPI, desk: Desk, redactor: Redactor) -> None:
 
     @app.get("/page/settings", include_in_schema=False)
     async def settings() -> dict[str, object]:
-        more = redactor.labels[len(redactor.kinds) :]
-        return {"kinds": redactor.kinds, "more": more, "mostBytes": MOST_BYTES}
+        titles = {name: kind.title or name for name, kind in registry.BUILT_IN.items()}
+        return {
+            "available": {name: titles.get(name, name) for name in registry.names()},
+            "kinds": redactor.names[: len(redactor.kinds)],
+            "more": redactor.names[len(redactor.kinds) :],
+            "fills": list(fills.FILLS),
+            "mostBytes": MOST_BYTES,
+        }
 
     @app.post("/page/scan", include_in_schema=False)
     async def scan_without_kinds(request: Request) -> Response:
-        rest = replace(redactor, kinds=())
-        return desk.handle(request, partial(answers.scan, rest, [], schema.Search(threshold=None)))
+        rest = redactor.changed(replace(redactor.settings, kinds=()))
+        return uploads.handle(request, partial(answers.scan, rest, schema.Search(threshold=None)))
 
     @app.post("/page/view", include_in_schema=False)
     async def view(request: Request, frame: Annotated[int, Query(ge=0)] = 0) -> Response:
-        return desk.handle(request, partial(answers.view, frame))
+        return uploads.handle(request, partial(answers.view, frame))
 
 
-def made(redactor: Redactor, patterns: list[str], access: Access) -> FastAPI:
+def made(redactor: Redactor, access: Access) -> FastAPI:
     about = "Send a picture as the raw body, with options in the query."
     # FastAPI's own pages load their scripts from elsewhere.
     app = FastAPI(
@@ -77,19 +85,19 @@ def made(redactor: Redactor, patterns: list[str], access: Access) -> FastAPI:
     )
     app.add_middleware(Guard, access=access)
     app.add_exception_handler(RequestValidationError, _wrong_option)
-    desk, needs = Desk(), [Depends(_once_each)]
+    uploads, needs = Uploads(), [Depends(_once_each)]
     needs += [Depends(HTTPBearer())] * (access.token is not None)
     upload = partial(app.post, openapi_extra=schema.UPLOAD, dependencies=needs)
 
     @upload("/v1/hide", response_class=Response, responses=schema.PICTURE | schema.PROBLEMS)
     async def hide(request: Request, asked: Annotated[schema.Hiding, Query()]) -> Response:
         """The picture in its own format, with its secrets covered and its metadata removed."""
-        return desk.handle(request, partial(answers.hide, redactor, patterns, asked))
+        return uploads.handle(request, partial(answers.hide, redactor, asked))
 
     @upload("/v1/scan", response_model=schema.Found, responses=schema.PROBLEMS)
     async def scan(request: Request, asked: Annotated[schema.Search, Query()]) -> Response:
         """Where the secrets are. It never says what they are."""
-        return desk.handle(request, partial(answers.scan, redactor, patterns, asked))
+        return uploads.handle(request, partial(answers.scan, redactor, asked))
 
     @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz", responses={403: schema.PROBLEMS[403]})
@@ -97,5 +105,5 @@ def made(redactor: Redactor, patterns: list[str], access: Access) -> FastAPI:
         """Answers even when the server is busy, and needs no token."""
         return schema.Health(status="ok", version=unsee.__version__)
 
-    _add_page(app, desk, redactor)
+    _add_page(app, uploads, redactor)
     return app

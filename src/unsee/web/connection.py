@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from unsee.web import desk
+from unsee.web import uploads
 
 
 def _release_memory() -> None:
@@ -50,7 +50,7 @@ class Connection(H11Protocol):
         if self.cycle and not self.cycle.response_complete and not self.flow.write_paused:
             self._stop_timer()
         elif not self._timer:
-            self._timer = self.loop.call_later(desk.PATIENCE, self._reset)
+            self._timer = self.loop.call_later(uploads.PATIENCE, self._reset)
 
     def _stop_timer(self) -> None:
         if self._timer:

@@ -5,16 +5,16 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
-from unsee.filters import fills
-from unsee.filters.kinds import ALL, KINDS, named
-from unsee.web.desk import MOST_BYTES, MOST_PIXELS, MOST_WAITING
+from unsee import fills
+from unsee.detectors import registry
+from unsee.web.uploads import MOST_BYTES, MOST_PIXELS, MOST_WAITING
 
 MEDIA_TYPES = [f"image/{name}" for name in "jpeg png webp avif tiff gif bmp heic".split()]
 _FILE = {"schema": {"type": "string", "format": "binary"}}
 
 
 def _kinds(text: str) -> str:
-    return ",".join(named(text))
+    return ",".join(map(str, registry.parsed(text)))
 
 
 def _fill(text: str) -> str:
@@ -23,7 +23,9 @@ def _fill(text: str) -> str:
 
 
 def _any_case(*words: str) -> str:
-    return "|".join("".join(f"[{c.upper()}{c}]" for c in word) for word in words)
+    return "|".join(
+        "".join(f"[{c.upper()}{c}]" if c.isalpha() else f"[{c}]" for c in word) for word in words
+    )
 
 
 def _told(pattern: str) -> WithJsonSchema:
@@ -31,11 +33,12 @@ def _told(pattern: str) -> WithJsonSchema:
     return WithJsonSchema({"type": "string", "pattern": pattern})
 
 
-_KIND = f"(?:{_any_case(*KINDS, ALL)})"
+_NAMES = (*registry.names(), registry.ALL)
+_KIND = f"(?:{_any_case(*_NAMES)})"
 _Kinds = Annotated[str, _told(f"^[ ,]*{_KIND}(?: *,[ ,]*{_KIND})*[ ,]*$"), AfterValidator(_kinds)]
 _Fill = Annotated[
     str,
-    _told(f"^ *(?:{_any_case('inpaint', 'mosaic', 'bar')}|#?[0-9A-Fa-f]{{6}}) *$"),
+    _told(f"^ *(?:{_any_case(*fills.FILLS)}|#?[0-9A-Fa-f]{{6}}) *$"),
     AfterValidator(_fill),
 ]
 _Absent = SkipJsonSchema[None]
@@ -47,7 +50,7 @@ class Search(BaseModel):
 
     kinds: list[_Kinds] = Field(
         default_factory=list,
-        description="codes, faces, text, pii or all, with commas or repeated. The default is the"
+        description=f"Any of {', '.join(_NAMES)}, with commas or repeated. The default is the"
         " server's, usually codes.",
     )
     match: list[Annotated[str, Field(min_length=1, max_length=1000)]] = Field(
@@ -60,7 +63,8 @@ class Search(BaseModel):
 
 class Hiding(Search):
     fill: _Fill | _Absent = Field(
-        None, description="inpaint, mosaic, bar or a colour as rrggbb. The default is each kind's."
+        None,
+        description=f"{', '.join(fills.FILLS)} or a colour as rrggbb. The default is each kind's.",
     )
     regions: Annotated[str, Field(pattern=r"^\s*\[[\s\S]*\]\s*$")] | _Absent = Field(
         None, description="Look for nothing, and cover exactly these: a JSON list, as scan gives."

@@ -135,7 +135,15 @@ function take(files) {
   if (pictures.length) select(pictures[0]);
 }
 
-for (const box of $("kinds").elements) box.checked = settings.kinds.includes(box.value);
+const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+for (const [name, title] of Object.entries(settings.available)) {
+  const box = Object.assign(document.createElement("input"), { type: "checkbox", value: name });
+  const label = document.createElement("label");
+  box.checked = settings.kinds.includes(name);
+  label.append(box, ` ${capitalised(title)}`);
+  $("more").before(label);
+}
+for (const name of settings.fills) $("fill").lastElementChild.before(new Option(capitalised(name), name));
 for (const id of ["kinds", "fill", "colour", "token"]) $(id).onchange = () => refresh();
 $("frame").onchange = () => {
   current.frame = Math.min(Math.max(Math.round($("frame").value), 1), current.frames) - 1;

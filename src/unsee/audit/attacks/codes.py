@@ -1,0 +1,125 @@
+"""Finding the codes in an original, and trying to read them in its output. Payloads stay here."""
+
+import hashlib
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+import zxingcpp
+
+from unsee.core.arrays import Array
+from unsee.data.store import Store
+from unsee.detectors.codes import decoder
+
+SQUARE, STRIP = (128, 128), (32, 512)
+"""The heights and widths that codes are straightened to."""
+_MARGIN = 0.11
+_SQUARES = ("QR", "DataMatrix", "Aztec")
+_MOST_FOR_OPENCV = 2_200_000  # pixels
+_MOST_LESSONS = 5000
+
+
+@dataclass(frozen=True)
+class Sighting:
+    payload: bytes
+    """A hash of it."""
+    crops: Array
+    """H×W×2: the code, straightened, in the output and in the original."""
+    is_read: bool
+
+
+def _hashed(text: str) -> bytes:
+    return hashlib.sha256(text.encode(errors="replace")).digest()
+
+
+def reads(grey: Array, payload: bytes) -> bool:
+    """Whether either decoder gets this very payload."""
+    for binarizer in (zxingcpp.Binarizer.LocalAverage, zxingcpp.Binarizer.FixedThreshold):
+        if any(
+            _hashed(c.text) == payload for c in zxingcpp.read_barcodes(grey, binarizer=binarizer)
+        ):
+            return True
+    if grey.size > _MOST_FOR_OPENCV:
+        return False
+    try:
+        return _hashed(cv2.QRCodeDetector().detectAndDecode(grey)[0]) == payload
+    except (cv2.error, UnicodeDecodeError):  # it stumbles over what only resembles a code
+        return False
+
+
+def _straightened(both: Array, code: zxingcpp.Barcode) -> Array:
+    corners = decoder.corners(code)
+    height, width = SQUARE if any(name in code.format.name for name in _SQUARES) else STRIP
+    along, down = corners[1] - corners[0], corners[3] - corners[0]
+    if np.linalg.norm(down) < 2:  # a barcode that was read along one line
+        corners[2:] += 2 * np.array([-along[1], along[0]]) / (np.linalg.norm(along) + 1e-6)
+    unit = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (1 - 2 * _MARGIN) + _MARGIN
+    fine = int(np.clip(np.linalg.norm(along) // width, 0, 3)) + 1  # against aliasing
+    size = width * fine, height * fine
+    warp = cv2.getPerspectiveTransform(corners, (unit * size).astype(np.float32))
+    flat = cv2.warpPerspective(
+        both, warp, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
+    )
+    return cv2.resize(flat, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def sighted(
+    original: Array, output: Array, released: Array, outlines: list[Array]
+) -> list[Sighting]:
+    """The codes that decode in the original. If it has boxes, only those inside one.
+
+    `output` is `released` at the original's size, which can spoil a code that decodes.
+    """
+    before, after = (cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) for rgb in (original, output))
+    unscaled = (
+        [] if released.shape == output.shape else [cv2.cvtColor(released, cv2.COLOR_RGB2GRAY)]
+    )
+    sightings = []
+    for code in zxingcpp.read_barcodes(before):
+        centre = decoder.corners(code).mean(0).tolist()
+        if not outlines or any(cv2.pointPolygonTest(o, centre, False) >= 0 for o in outlines):
+            payload, crops = _hashed(code.text), _straightened(np.dstack([after, before]), code)
+            views = after, *unscaled, np.ascontiguousarray(crops[..., 0])
+            sightings.append(Sighting(payload, crops, any(reads(v, payload) for v in views)))
+    return sightings
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    place: int
+    payload: bytes
+    is_read: bool
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """The crops of one shape. `payloads` go with `lessons`, and `trials` with `tests`."""
+
+    lessons: Store
+    tests: Store
+    payloads: list[bytes] = field(default_factory=list)
+    trials: list[Trial] = field(default_factory=list)
+
+    def fair_lessons(self) -> list[int]:
+        """A network that had seen a test's payload could draw it from memory."""
+        asked = {trial.payload for trial in self.trials}
+        return [place for place, payload in enumerate(self.payloads) if payload not in asked]
+
+
+class Collection:
+    def __init__(self, stack: ExitStack) -> None:
+        self.shelves = {
+            shape: Shelf(stack.enter_context(Store()), stack.enter_context(Store()))
+            for shape in (SQUARE, STRIP)
+        }
+
+    def add(self, place: int, sightings: list[Sighting], *, is_test: bool) -> None:
+        for sighting in sightings:
+            shelf = self.shelves[sighting.crops.shape[:2]]
+            if is_test:
+                shelf.tests.append(sighting.crops)
+                shelf.trials.append(Trial(place, sighting.payload, sighting.is_read))
+            elif len(shelf.lessons) < _MOST_LESSONS:
+                shelf.lessons.append(sighting.crops)
+                shelf.payloads.append(sighting.payload)

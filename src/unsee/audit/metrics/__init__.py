@@ -1,0 +1,1 @@
+"""Confidence limits, distortion and utility."""

@@ -1,0 +1,1 @@
+"""From the measurements to a verdict, JSON and a page."""

@@ -1,0 +1,1 @@
+"""What is audited: unsee's filters, other people's tools, and baselines."""

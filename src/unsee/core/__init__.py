@@ -1,0 +1,1 @@
+"""What every layer shares: regions, samples, geometry, networks, files and errors."""

@@ -1,0 +1,74 @@
+"""A place to cover, and the pixels that it stands for."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+
+import cv2
+import numpy as np
+
+from unsee.core.arrays import Array
+from unsee.core.errors import UnseeError
+
+_FURTHEST = 10**8  # beyond any picture, and within OpenCV's integers
+_MOST_CORNERS = 1000
+
+
+@dataclass(frozen=True)
+class Region:
+    """A polygon in one frame or page of a picture.
+
+    Corners are (x, y) pixels of the upright picture, counted from its top left. The region is
+    the pixels inside the polygon and on its border. Found regions include their safety margin.
+    """
+
+    kind: str
+    polygon: tuple[tuple[float, float], ...]
+    frame: int = field(default=0, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.kind, str):
+            raise UnseeError("a region's kind must be text")
+        if isinstance(self.frame, bool) or not isinstance(self.frame, Integral) or self.frame < 0:
+            raise UnseeError("a region's frame must be a whole number, from 0")
+        object.__setattr__(self, "frame", int(self.frame))
+        object.__setattr__(self, "polygon", _checked(self.polygon))
+
+
+def _coordinate(value: object) -> float:
+    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    if not abs(number) < _FURTHEST:
+        raise ValueError(value)
+    return int(number) if number.is_integer() else number
+
+
+def _checked(polygon: Iterable[Iterable[object]]) -> tuple[tuple[float, float], ...]:
+    try:
+        points = tuple((_coordinate(x), _coordinate(y)) for x, y in polygon)
+    except (TypeError, ValueError, OverflowError):
+        raise UnseeError("a region's polygon must be a list of [x, y] pixel positions") from None
+    if not 3 <= len(points) <= _MOST_CORNERS:
+        raise UnseeError(f"a region's polygon needs from 3 to {_MOST_CORNERS} corners")
+    starts = np.array(points, np.float64)
+    if cv2.contourArea(cv2.convexHull(starts.round().astype(np.int32))) <= 1:
+        raise UnseeError("a region's polygon has no area; its corners are counted in pixels")
+    # A box typed as top left, top right, bottom left, bottom right would be only half covered.
+    along, offsets = np.roll(starts, -1, axis=0) - starts, starts - starts[:, None]
+    sides = np.sign(along[:, None, 0] * offsets[..., 1] - along[:, None, 1] * offsets[..., 0])
+    straddles = sides * np.roll(sides, -1, axis=1) < 0
+    if (straddles & straddles.T).any():
+        raise UnseeError("a region's edges cross: list its corners in order round the outline")
+    return points
+
+
+def corners(region: Region) -> Array:
+    return np.array(region.polygon).round().astype(np.int32)
+
+
+def mask(regions: Iterable[Region], height: int, width: int) -> Array:
+    """H×W uint8: 1 in the regions and 0 elsewhere."""
+    covered = np.zeros((height, width), np.uint8)
+    for region in regions:  # one by one, since overlaps cancel in a single call
+        cv2.fillPoly(covered, [corners(region)], [1])
+    return covered

@@ -1,0 +1,1 @@
+"""One module or folder for each kind of secret. `registry` lists them. None knows a file format."""

@@ -1,0 +1,39 @@
+"""The safety net: whatever zxing-cpp can still read is a code. Payloads go no further."""
+
+import cv2
+import numpy as np
+import zxingcpp
+
+from unsee.core import polygons
+from unsee.core.arrays import Array
+from unsee.core.pyramid import Pyramid
+from unsee.detectors.focus import Focus
+
+_MOST_PIXELS = 2_200_000  # zxing-cpp costs more than both networks, so large pictures are shrunk
+
+
+def corners(code: zxingcpp.Barcode) -> Array:
+    """4×2 float32: the pixels at the corners of a decoded code."""
+    place = code.position
+    four = (place.top_left, place.top_right, place.bottom_right, place.bottom_left)
+    return np.array([(corner.x, corner.y) for corner in four], np.float32)
+
+
+def still_readable(pyramid: Pyramid, found: list[Array], focus: Focus | None = None) -> list[Array]:
+    """Outlines of the codes that decode once those already found are blanked."""
+    index = 0
+    while pyramid.level(index).size > _MOST_PIXELS:
+        index += 1
+    grey = pyramid.level(index).copy()
+    for outline in [*found, *(focus.known if focus else ())]:
+        cv2.fillConvexPoly(grey, (outline / 2**index).round().astype(np.int32), [255])
+    outlines = []
+    parts = focus.parts(1 / 2**index, 0, grey.shape) if focus else [(0, 0, *grey.shape[::-1])]
+    read = ((x, y, code) for x, y, u, v in parts for code in zxingcpp.read_barcodes(grey[y:v, x:u]))
+    for left, top, code in read:
+        points = (corners(code) + np.array([left, top], np.float32) + 0.5) * 2**index
+        centre, sides, degrees = cv2.minAreaRect(points)
+        # Of a barcode it reports only the rows that it read, which may be a single line.
+        sides = np.maximum(sides, max(*sides, 16) / 4).tolist()
+        outlines.append(polygons.hull(cv2.boxPoints((centre, sides, degrees))))
+    return outlines

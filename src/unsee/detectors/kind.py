@@ -1,0 +1,100 @@
+"""What a kind of secret is, and what its detector is given."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from unsee.core.arrays import Array
+from unsee.core.canvas import Canvas
+from unsee.detectors.focus import Focus
+from unsee.fills import Fill
+
+if TYPE_CHECKING:
+    from unsee.detectors.ocr.page import Page
+
+Found = Iterable[tuple[str, Array]]
+"""Labels, each with a convex outline as N×2 float32. They may overlap and repeat."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """One frame, with its views and what is read in them made once for all kinds."""
+
+    canvas: Canvas
+    threshold: float | None = None
+    """The user's, from 0 to 1. None, like 0.5, is each detector's own."""
+    focus: Focus | None = None
+    """In video, the parts that have changed. A detector may ignore it and search everything."""
+    whole: tuple[int, int] | None = None
+    """In video, the size of the frame if the canvas is only a band of it."""
+
+    @cached_property
+    def views(self) -> list[Array]:
+        """Upright H×W×3 uint8: one for each way in which a viewer could show the frame."""
+        return list(self.canvas.colour_views())
+
+    @cached_property
+    def pages(self) -> "list[Page]":
+        """The writing in each view."""
+        from unsee.detectors.ocr.page import Page
+
+        return [Page(view, self.whole or self.canvas.size) for view in self.views]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Margin:
+    """How far every edge of an outline is moved outward."""
+
+    share: float = 0.1
+    """Of the outline's mean side, for the detector's error."""
+    long_share: float = 0
+    """More for an outline that is twice as long as it is high."""
+    pixels: float = 2
+    """For what blur and JPEG spread beyond an edge."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tracking:
+    """How a kind behaves in video. The defaults are safe for any kind, and the others save time."""
+
+    is_writing: bool = False
+    """One changed letter matters. It is searched in bands of rows, and follows a page's scroll."""
+    needs_colour: bool = True
+    needs_hue: bool = True
+    """It may differ from its background in hue alone."""
+    needs_whole_frame: bool = True
+    """Whether it is found depends on what else is in the frame."""
+    is_erratic: bool = False
+    """Its false alarms are many and seldom in one place twice, so a find is not carried far."""
+    has_loose_outline: bool = False
+    """Its margin is so wide that a large region may be filled at half size."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Kind:
+    name: str
+    """As `--kinds` takes it."""
+    title: str = ""
+    """On the review page, if its name would not do."""
+    noun: str
+    """As in "no code recognised"."""
+    description: str
+    """What it covers, as in "Looked for: ..."."""
+    labels: tuple[str, ...]
+    """What its regions may be called."""
+    detect: Callable[[Scene], Found]
+    margin: Margin | None = Margin()
+    """None if the detector adds it, since it depends on which way up each thing is."""
+    fill: Fill
+    extra: str | None = None
+    """The package's extra that it needs."""
+    load: Callable[[], object] = lambda: None
+    """Loads its models, and so fails before any picture is read if one is missing."""
+    caution: str = ""
+    """What a person may wrongly take to be covered by it. Every summary says this."""
+    warnings: tuple[str, ...] = ()
+    """About the way in which it was set up."""
+    tracking: Tracking = Tracking()
+    is_exact: bool = False
+    """Its outlines are finished regions, through the middles of their corner pixels."""

@@ -1,0 +1,40 @@
+"""One view of a picture, searched and read at most once for all the kinds that need it."""
+
+from functools import cached_property
+
+import numpy as np
+
+from unsee.core.arrays import Array
+from unsee.detectors.ocr import detector, layout, reader
+
+_WORTH_READING = 0.45
+_ABOVE, _BESIDE = 0.2, 0.3  # margins round all writing, in heights of its line
+
+
+class Page:
+    def __init__(self, rgb: Array, whole: tuple[int, int]) -> None:
+        self.rgb, self._whole = rgb, whole
+
+    @cached_property
+    def detection(self) -> detector.Detection:
+        return detector.detect(self.rgb, self._whole)
+
+    @cached_property
+    def rows(self) -> list[layout.Row]:
+        boxes = [box for box in self.detection.lines if box.score > _WORTH_READING]
+        return layout.rows(reader.read(self.rgb, boxes))
+
+    def writing(self, threshold: float | None) -> list[Array]:
+        """A bar for each line, whether or not it can be read."""
+        least = np.interp(threshold or 0.5, (0, 0.5, 1), (0, 0.35, 1))
+        bars = []
+        for box in (
+            *self.detection.lines,
+            *self.detection.others,
+            *detector.enlarged(self.rgb, self._whole),
+        ):
+            if box.score > least:
+                along = box.length / 2 + _BESIDE * box.height
+                down = box.height / 2 + _ABOVE * box.height + 1
+                bars.append(box.part(-along, along, -down, down))
+        return bars

@@ -1,0 +1,198 @@
+"""Reading lines, with the place of each character."""
+
+import math
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from unsee.core.arrays import Array
+from unsee.detectors.ocr import models
+from unsee.detectors.ocr.boxes import Box, off_axis, straightened
+
+THIN = "\u2009"
+"""Stands for a space that may be the reader's mistake, since the ink shows little gap there."""
+
+_HEIGHT, _STRIDE = 48, 8
+_STRETCH = 1.12  # the network drops one of two equal characters that stand close
+_CHUNK, _OVERLAP = 1600, 192
+_ENDS = 0.2  # heights of room before and after a line
+_SURE, _CERTAIN = 0.91, 0.985
+_SIGNS = {"@": 0.001, "=": 0.02, ":": 0.02}
+"""Small, they read as 0, 9, a, a dash, a dot or nothing. From these chances they are tried too."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Line:
+    box: Box
+    text: str
+    variant: str
+    """The same, with each sign that one of its characters may have been."""
+    centres: Array
+    """Of each character, along the box from its middle."""
+    confidence: float
+    gaps: Array
+    """N×2: the start and end of each stretch without ink."""
+    paper: Array
+    """The colour behind the writing."""
+
+    @property
+    def worth(self) -> float:
+        """For choosing between readings. A line that is upside down gives few, unsure ones."""
+        return (self.confidence - 0.5) * sum(c.isalnum() or c == "<" for c in self.text)
+
+    @property
+    def is_sure(self) -> bool:
+        spread = np.diff([-self.box.length / 2, *self.centres, self.box.length / 2]).max()
+        is_plain = self.text.count(">") < 4  # a passport's "<<<<" reads well upside down
+        return bool(self.confidence > _SURE and spread < 2 * self.box.height and is_plain)
+
+    def _edge(self, index: int, side: int) -> float:
+        """How far a bar must go past a character, to one side, to take in all its ink."""
+        height, beside = self.box.height, index + side
+        while 0 <= beside < len(self.text) and self.text[beside].isspace():
+            beside += side
+        own = side * self.centres[index]
+        if not 0 <= beside < len(self.text):
+            return float(side * max(self.box.length / 2, own + 0.45 * height))
+        other, gaps = side * self.centres[beside], np.sort(side * self.gaps, axis=1)
+        gaps = gaps[(gaps[:, 1] > own + 0.04 * height) & (gaps[:, 0] < other)]
+        gaps = np.clip(gaps, own, other)
+        if len(gaps) and (beside != index + side or self.text[beside].isalnum()):
+            widths = gaps[:, 1] - gaps[:, 0]
+            near, far = gaps[widths >= 0.7 * widths.max()].max(axis=0)
+            return float(side * min(max(near + 0.2 * height, own + 0.3 * height), far))
+        return float(side * (other - 0.25 * (other - own) * (beside != index + side)))
+
+    def outline(self, start: int, end: int) -> Array:
+        """A rectangle round these characters. It is as high as the line is there."""
+        box, left, right = self.box, self._edge(start, -1), self._edge(end - 1, 1)
+        along, down = box.local(box.core).T
+        near = down[(along > left - 2 * box.height) & (along < right + 2 * box.height)]
+        top, bottom = (near.min(), near.max()) if len(near) else (down.min(), down.max())
+        return box.part(left, right, top - box.reach, bottom + box.reach)
+
+
+def _classes(strip: Array) -> Array:
+    """3×N, for each step along the strip: the likeliest class, its chance, and a possible sign."""
+    signs, steps = np.array([models.alphabet().index(sign) for sign in _SIGNS]), np.zeros((3, 0))
+    for start in range(0, max(strip.shape[1] - _OVERLAP, 1), _CHUNK - _OVERLAP):
+        chances = models.run(models.READER, strip[:, start : start + _CHUNK])
+        best, first, seam = chances.argmax(axis=1), start // _STRIDE, 0
+        odds = chances[:, signs] / list(_SIGNS.values())
+        sign = signs[odds.argmax(axis=1)] * (odds.max(axis=1) > 1)
+        if start:  # join where both see no character, near the middle of the overlap
+            shared = steps.shape[1] - first
+            is_busy = (steps[0, first:] > 0) | (best[:shared] > 0)
+            seam = int((np.abs(np.arange(shared) - shared / 2) + 6 * is_busy).argmin())
+        own = np.array([best, chances[np.arange(len(best)), best], sign])
+        steps = np.hstack([steps[:, : first + seam], own[:, seam:]])
+    return steps
+
+
+def _gaps(strip: Array) -> Array:
+    grey = cv2.cvtColor(strip[8:-5], cv2.COLOR_RGB2GRAY)
+    contrast = np.ptp(grey, axis=0).astype(float)
+    low, high = np.quantile(contrast, (0.05, 0.8))
+    is_blank = np.pad(contrast < low + 0.3 * (high - low), 1)
+    return np.flatnonzero(is_blank[1:] != is_blank[:-1]).reshape(-1, 2)
+
+
+def _plain(character: str) -> str:
+    """The network also knows full-width and other twins of plain characters."""
+    folded = unicodedata.normalize("NFKC", character)
+    folded = folded if len(folded) == 1 else character
+    return {"–": "-", "—": "-", "\u2212": "-", "。": ".", "、": ","}.get(folded, folded)
+
+
+def _read(rgb: Array, box: Box) -> Line:
+    half = box.length / 2 + _ENDS * box.height
+    width = max(math.ceil(2 * half / box.height * _HEIGHT * _STRETCH / _STRIDE), 4) * _STRIDE
+    step = 2 * half / width
+    corner = box.centre - np.array([half, box.height / 2]) @ box.axes
+    strip = straightened(rgb, corner, box.axes, (step, box.height / _HEIGHT), (width, _HEIGHT))
+    best, chances, signs = _classes(strip)
+    starts = np.flatnonzero(np.diff(best, prepend=-1))
+    runs = np.array([starts, best[starts], *np.maximum.reduceat([chances, signs], starts, axis=1)])
+    is_at = np.pad(runs[3] == models.alphabet().index("@"), 1)
+    is_swallowed = is_at[1:-1] & ~is_at[:-2] & ~is_at[2:]
+    starts, best, chances, signs = runs[:, (runs[1] > 0) | is_swallowed]
+    characters = [_plain(models.alphabet()[int(index)]) or THIN for index in best]
+    centres, gaps = (starts + 0.3) * _STRIDE, _gaps(strip)
+    for index in range(1, len(characters) - 1):
+        if characters[index] == " ":
+            between = np.diff(np.clip(gaps, centres[index - 1], centres[index + 1]))
+            if chances[index] < (0.98 if between.max(initial=0) < 0.15 * _HEIGHT else 0.6):
+                characters[index] = THIN
+    signs[[character == ";" for character in characters]] = 0
+    variant = [models.alphabet()[int(s)] or c for s, c in zip(signs, characters, strict=True)]
+    inked = np.flatnonzero([not character.isspace() for character in characters])
+    kept = slice(inked[0], inked[-1] + 1) if len(inked) else slice(0)
+    return Line(
+        box,
+        "".join(characters[kept]),
+        "".join(variant[kept]),
+        centres[kept] * step - half,
+        float(chances[inked].mean()) if len(inked) else 0.0,
+        gaps * step - half,
+        np.median(strip[::4, ::4], axis=(0, 1)),
+    )
+
+
+def _tries(box: Box, guides: list[Line]) -> list[Box]:
+    """The ways to read a box. The first is that of the nearest line that read well.
+
+    The second is that turned round, and the last two are those in a mirror, as a selfie shows them.
+    """
+    alike = [g.box for g in guides if not box.is_long or off_axis(g.box.angle, box.angle) < 0.5]
+    near = min(alike, key=lambda other: math.dist(other.centre, box.centre), default=None)
+    lead, mirrored = (near.angle, near.is_mirrored) if near else (0.0, False)
+    if not box.is_long:
+        return [box.towards(lead, is_mirrored=mirrored)]
+    if near and box.length < 4 * box.height and off_axis(lead, box.angle) < 0.15:
+        box = box.towards(lead)  # a short word's ascenders tilt its box
+    both = [box, box.towards(box.angle + math.pi)]
+    both = both if math.cos(box.angle - lead) >= 0 else both[::-1]
+    ways = [replace(way, is_mirrored=mirrored) for way in both]
+    return ways + [replace(way, is_mirrored=not mirrored) for way in both[::-1]]
+
+
+def _runs_with(box: Box, other: Box) -> bool:
+    return box.is_mirrored == other.is_mirrored and math.cos(box.angle - other.angle) > 0.8
+
+
+def read(rgb: Array, boxes: list[Box]) -> list[Line]:
+    """The boxes in which anything could be read, each turned the way that its writing runs."""
+    guides: list[Line] = []
+    readings: dict[tuple[Box, int, bool], Line] = {}
+
+    def turned(box: Box, way: Box) -> Line:
+        key = box, round(way.angle / 0.3) % 21, way.is_mirrored
+        if key not in readings:
+            readings[key] = _read(rgb, way)
+        return readings[key]
+
+    def best(box: Box) -> Line:
+        first, *others = _tries(box, guides)
+        line = turned(box, first)
+        is_led = any(_runs_with(guide.box, first) for guide in guides)
+        for way in others:
+            is_reflected = way.is_mirrored != first.is_mirrored
+            if (line.is_sure and is_led) or (is_reflected and line.confidence > _CERTAIN):
+                break
+            other = turned(box, way)
+            is_better = other.worth > (1.15 if is_led else 1.03) * max(line.worth, 0)
+            if is_better and (not is_reflected or other.confidence > max(line.confidence, _SURE)):
+                line = other
+        return line
+
+    lines = {}
+    for box in sorted(boxes, key=lambda box: -box.length / box.height):
+        lines[box] = line = best(box)
+        if line.is_sure and len(re.findall(r"[^\W\dEILNOSXZbdgloq]", line.text)) > 3:
+            guides.append(line)
+    # Digits read well either way up, so they follow the words, which are all known only now.
+    chosen = (line if line in guides else best(box) for box, line in lines.items())
+    return [line for line in chosen if line.text]

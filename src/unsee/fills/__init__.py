@@ -1,0 +1,74 @@
+"""What goes into a region, and the table of fills. No fill sees what it covers."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from unsee.core.arrays import Array
+from unsee.core.canvas import Canvas
+from unsee.core.errors import UnseeError
+from unsee.fills import inpaint
+
+_CONTRAST = 58  # of a bar, in 8-bit levels
+
+
+def _near(width: int, height: int) -> int:
+    return 6 + min(width, height) // 8
+
+
+@dataclass(frozen=True, eq=False)
+class Fill:
+    paint: Callable[[Canvas, Array, Array], Array]
+    """From a blanked patch, its H×W mask of holes, and the box of the one that is to be filled, to
+    the samples to put there, or one pixel."""
+    reach: Callable[[int, int], int] = _near
+    """How far round a hole of this width and height the patch goes."""
+    order: int = 2
+    """Where regions overlap, the fill with the higher number lies on top."""
+
+
+def _solid(rgb: tuple[int, int, int], patch: Canvas, holes: Array, box: Array) -> Array:
+    return patch.samples(rgb)
+
+
+def _bar(patch: Canvas, holes: Array, box: Array) -> Array:
+    """A grey that stands clear of the paper. Beside a black bar, OCR loses whole lines."""
+    around = patch.rgb()[~holes]
+    paper = round(np.median(around @ (0.3, 0.59, 0.11)) / 15) * 15 if around.size else 255
+    return patch.samples(np.full(3, paper - _CONTRAST if paper > 128 else paper + _CONTRAST))
+
+
+def _inpaint(patch: Canvas, holes: Array, box: Array) -> Array:
+    surface, grain = inpaint.surface(patch, holes), inpaint.grain(patch, holes)
+    return patch.fitted(surface if grain is None else surface + grain)
+
+
+def _mosaic(patch: Canvas, holes: Array, box: Array) -> Array:
+    """The look of pixelation, made from the inpainted surface and random shades."""
+    height, width = holes.shape
+    tile = max(4, round((height * width) ** 0.5 / 11))
+    rows, columns = -(-height // tile), -(-width // tile)
+    tiles = inpaint.surface(patch, holes, (columns, rows))
+    colour = tiles[..., : tiles.shape[2] - patch.has_alpha]
+    shades = np.random.default_rng(0).uniform(0.03, 0.45, (rows, columns, 1))
+    colour += (patch.white / 2 - colour) * shades
+    return patch.fitted(tiles).repeat(tile, axis=1).repeat(tile, axis=0)[:height, :width]
+
+
+INPAINT, MOSAIC, BAR = Fill(_inpaint, order=0), Fill(_mosaic, order=1), Fill(_bar, order=3)
+FILLS = {"inpaint": INPAINT, "mosaic": MOSAIC, "bar": BAR}
+
+
+def named(name: str) -> Fill:
+    """One of `FILLS`, or a colour."""
+    text = name.strip().lower() if isinstance(name, str) else ""
+    if found := re.fullmatch(r"#?([0-9a-f]{6})", text):
+        red, green, blue = bytes.fromhex(found[1])
+        return Fill(partial(_solid, (red, green, blue)), order=BAR.order)
+    if text not in FILLS:
+        choices = f"{', '.join(FILLS)} or a colour as '#rrggbb'"
+        raise UnseeError(f"the fill must be {choices}, not {name!r}")
+    return FILLS[text]

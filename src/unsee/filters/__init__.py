@@ -1,1 +1,0 @@
-"""Picture in, result out. Nothing here knows of file formats or terminals."""

@@ -1,1 +1,0 @@
-"""The finder of QR codes and barcodes."""

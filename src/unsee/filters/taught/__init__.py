@@ -1,1 +1,0 @@
-"""Running a filter that was taught a secret: its finder, its decoys and its fill."""

@@ -1,1 +1,0 @@
-"""Finding writing, and reading it. What is read never leaves this package."""

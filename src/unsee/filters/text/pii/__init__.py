@@ -1,1 +1,0 @@
-"""Recognising personal items in what was read."""

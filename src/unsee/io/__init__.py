@@ -1,0 +1,1 @@
+"""Pictures, clips and feeds in and out. Nothing here knows a kind of secret."""

@@ -1,0 +1,1 @@
+"""Still pictures and animations: their formats, their metadata, and the types that programs use."""

@@ -1,1 +1,0 @@
-"""Pictures in and out: formats, metadata, files and batches."""

@@ -1,0 +1,218 @@
+"""Detect, plan and fill regions, and then redraw with any whole-picture filters."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral
+from pathlib import Path
+
+from unsee import fills
+from unsee.core import filter_file, networks
+from unsee.core.canvas import Canvas
+from unsee.core.errors import UnseeError
+from unsee.core.filter_file import FilterFile
+from unsee.core.regions import Region, corners, mask
+from unsee.detectors import match, registry
+from unsee.detectors.kind import Kind, Scene
+from unsee.fills import cover
+from unsee.pipeline import keys, plan, taught
+from unsee.pipeline.settings import Settings
+from unsee.pipeline.taught import Taught
+from unsee.transforms import autoencoder, channel
+from unsee.transforms.autoencoder import Autoencoder
+from unsee.transforms.channel import Channel
+
+Trained = Taught | Autoencoder | Channel
+
+
+def _labels(kinds: Iterable[Kind]) -> set[str]:
+    """Those that no taught filter may take. Others stay free: `card.unsee` finds a "card"."""
+    return {
+        label for kind in (registry.BUILT_IN[registry.DEFAULT], *kinds) for label in kind.labels
+    }
+
+
+def _trained(file: FilterFile, name: str, label: str) -> Trained:
+    if file.method == taught.METHOD:
+        return Taught(file, name, label)
+    if file.method == autoencoder.METHOD:
+        return Autoencoder(file, name)
+    if file.method == channel.METHOD:
+        return Channel.of(file, name)
+    raise UnseeError(f"its method {file.method!r} needs a newer unsee")
+
+
+def _opened(paths: Iterable[Path], taken: Iterable[str]) -> tuple[Trained, ...]:
+    opened, labels = list[Trained](), {registry.DECOY, *taken}
+    for number, path in enumerate(paths, 1):
+        label = f"{path.stem} {number}" if path.stem in labels else path.stem
+        try:
+            opened.append(one := _trained(filter_file.read(path), path.name, label))
+        except networks.DeviceError:
+            raise
+        except UnseeError as error:
+            raise UnseeError(f"cannot use the filter {path}: {error}") from None
+        labels |= {label} if isinstance(one, Taught) else set()
+    return tuple(opened)
+
+
+def _check(frames: Sequence[Canvas], regions: Sequence[Region]) -> None:
+    """A region that would cover nothing is a mistake."""
+    for number, region in enumerate(regions, 1):
+        if region.frame >= len(frames):
+            last = len(frames) - 1
+            raise UnseeError(f"region {number} is in frame {region.frame}; the last is {last}")
+        check_inside(region, frames[region.frame].size, f"region {number}")
+
+
+def check_inside(region: Region, size: tuple[int, int], name: str) -> None:
+    (width, height), points = size, corners(region)
+    has_corner_inside = ((points >= 0) & (points < size)).all(axis=1).any()
+    if not has_corner_inside and not mask([region], height, width).any():
+        raise UnseeError(f"{name} lies outside the {width}×{height} picture")
+
+
+@dataclass(frozen=True)
+class Redactor:
+    """Settings, with their models loaded."""
+
+    settings: Settings
+    kinds: tuple[Kind, ...] = ()
+    """Those of `settings.kinds`."""
+    words: Kind | None = None
+    """That of `settings.patterns`."""
+    filters: tuple[Trained, ...] = ()
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Redactor":
+        if settings.device:
+            networks.use(settings.device)
+        made = cls(Settings()).changed(settings)
+        made = replace(made, filters=_opened(settings.filters, _labels(made.searches)))
+        has_noise = (settings.secret_value, settings.seed) != (None, None)
+        return made.with_noise(settings.secret_value, settings.seed) if has_noise else made
+
+    @classmethod
+    def of_file(cls, file: FilterFile, name: str) -> "Redactor":
+        """For a filter that has not been saved. `name` is what its file would be called."""
+        return cls(Settings(), filters=(_trained(file, name, Path(name).stem),))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process loads the models for itself."""
+        return Redactor.of, (self.settings,)
+
+    def changed(self, settings: Settings) -> "Redactor":
+        """With other kinds, patterns, threshold or fill, and the filters that it has."""
+        words = self.words if settings.patterns == self.settings.patterns else None
+        words = words or (match.kind(settings.patterns) if settings.patterns else None)
+        return replace(self, settings=settings, kinds=registry.loaded(settings.kinds), words=words)
+
+    @property
+    def taught(self) -> list[Taught]:
+        return [filter for filter in self.filters if isinstance(filter, Taught)]
+
+    @property
+    def transforms(self) -> list[Autoencoder | Channel]:
+        return [filter for filter in self.filters if not isinstance(filter, Taught)]
+
+    @property
+    def channels(self) -> list[Channel]:
+        return [filter for filter in self.filters if isinstance(filter, Channel)]
+
+    @cached_property
+    def searches(self) -> tuple[Kind, ...]:
+        """Everything that is looked for: the kinds, the patterns, and the taught filters."""
+        return (*self.kinds, *filter(None, [self.words]), *(one.kind for one in self.taught))
+
+    @property
+    def names(self) -> list[str]:
+        return [kind.name for kind in self.searches]
+
+    def kind_of(self, label: str) -> Kind | None:
+        return next((kind for kind in reversed(self.searches) if label in kind.labels), None)
+
+    @property
+    def hides_presence(self) -> bool:
+        return any(filter.law for filter in self.taught)
+
+    def with_noise(self, secret_value: channel.Value | None, seed: int | None) -> "Redactor":
+        """Tell the aware channels the pictures' secret value, and seed every channel's noise."""
+        if secret_value is not None and not any(filter.is_aware for filter in self.channels):
+            raise UnseeError("a secret value does nothing here, since no filter is aware")
+        if seed is not None and not self.channels:
+            raise UnseeError("a seed does nothing here, since no filter adds noise")
+        if seed is not None and not isinstance(seed, Integral):
+            raise UnseeError(f"the seed must be a whole number, not {seed!r}")
+
+        def prepared(filter: Channel) -> Channel:
+            return replace(filter.told(secret_value) if filter.is_aware else filter, seed=seed)
+
+        filters = (prepared(one) if isinstance(one, Channel) else one for one in self.filters)
+        settings = replace(self.settings, secret_value=secret_value, seed=seed)
+        return replace(self, settings=settings, filters=tuple(filters))
+
+    def with_key(self, key: bytes | str | os.PathLike[str] | None) -> "Redactor":
+        """A key, a key file, or None for the user's own. That is touched only if it is needed."""
+        if not self.hides_presence:
+            if key is not None:
+                raise UnseeError("a key does nothing here, since no filter hides presence")
+            return self
+        if not isinstance(key, bytes):
+            key = keys.read(None if key is None else Path(key))
+        return replace(self, settings=replace(self.settings, key=keys.checked(key)))
+
+    def find(self, frames: Sequence[Canvas]) -> tuple[Region, ...]:
+        regions: list[Region] = []
+        for index, canvas in enumerate(frames):
+            scene = Scene(canvas, self.settings.threshold)
+            for kind in self.searches:
+                found = plan.detected(kind, scene)
+                if kind.is_exact:
+                    regions += plan.exact_regions(found, index)
+                else:
+                    regions += plan.regions(found, index, canvas.size)
+        return tuple(regions)
+
+    def check_finds_all(self) -> None:
+        """A scan with a filter that has no regions would always look clean."""
+        for filter in self.transforms:
+            raise UnseeError(
+                f"{filter.name} redraws whole pictures, so it cannot scan for anything"
+            )
+
+    @cached_property
+    def _fill(self) -> fills.Fill | None:
+        return None if self.settings.fill is None else fills.named(self.settings.fill)
+
+    def layers(
+        self, regions: Sequence[Region], disguised: Callable[[Taught, list[Region]], list[Region]]
+    ) -> tuple[Sequence[cover.Layer], tuple[Region, ...]]:
+        """The regions and their decoys, grouped by their fills, and then all together."""
+        if hiding := [filter.label for filter in self.taught if filter.law]:
+            # A region that was drawn by hand must not stand out from the decoys.
+            known = _labels(self.searches)
+            regions = [r if r.kind in known else replace(r, kind=hiding[0]) for r in regions]
+        taught_labels, filled = [filter.label for filter in self.taught], []
+        for region in (region for region in regions if region.kind not in taught_labels):
+            kind = self.kind_of(region.kind)
+            fill = self._fill or (kind.fill if kind else registry.default_fill(region.kind))
+            filled.append((region, fill))
+        for filter in self.taught:
+            own = [region for region in regions if region.kind == filter.label]
+            own = disguised(filter, own) if filter.law else own
+            filled += [(region, self._fill or filter.kind.fill) for region in own]
+        used = sorted(dict.fromkeys(fill for _, fill in filled), key=lambda fill: fill.order)
+        layers = [([region for region, own in filled if own is fill], fill) for fill in used]
+        return layers, tuple(region for region, _ in filled)
+
+    def cover(self, frames: Sequence[Canvas], regions: Sequence[Region]) -> tuple[Region, ...]:
+        """Fill the regions in place, with any decoys. Give all that were filled."""
+        _check(frames, regions)
+        key = self.settings.key
+        layers, filled = self.layers(
+            regions, lambda filter, own: filter.disguised(frames, own, keys.checked(key))
+        )
+        for index, canvas in enumerate(frames):
+            cover.cover(canvas, [([r for r in own if r.frame == index], f) for own, f in layers])
+        return filled

@@ -1,0 +1,201 @@
+"""Which parts of a frame show something that no search has seen.
+
+Each frame is predicted from the last, as it stood and as it moved. What neither explains is a
+debt, which moves with the picture and adds up until that place is searched. Strong changes are
+measured in levels. Faint ones, as of dim text or a dark face, are measured against the contrast
+where they are, and against the frame's noise.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+
+import cv2
+import numpy as np
+
+from unsee.core.arrays import Array
+from unsee.core.pyramid import Pyramid
+
+CELL = 16
+_FLOW_SIDE = 330  # the longest side on which motion is measured
+_NOISE, _DUE = 4, 6.0  # levels: what a pixel may differ by, and a cell's mean debt that is searched
+_NOISE_OF_WRITING, _DUE_OF_WRITING = 30, 0.5
+_KEPT = 0.8  # of a debt, each frame: small errors of the motion must not add up for ever
+_GROWTH, _NOISE_OF_CONTRAST = 1.5, 4
+_LEAST_FAINT, _ARTEFACTS = 3, 0.25  # levels, and the share of an edge that a codec may change
+_FAINT_PIXELS = 5  # that differ by twice what they may, for a cell to be searched
+_SQUARE = np.ones((3, 3), np.uint8)
+
+_Warp = Callable[[Array], Array]
+"""Moves the last frame to where it is expected in this one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """From the last frame to this one."""
+
+    is_still: bool = False
+    is_cut: bool = False
+    scroll: Array | None = None
+    """The shift of most of the picture, where that was measured."""
+    flow: Array | None = None
+    """For each cell of this frame, the way that it came."""
+
+    def guesses(self, point: Array) -> list[Array]:
+        """How something at this place may have moved, the likeliest first."""
+        guesses = [] if self.scroll is None else [self.scroll]
+        if self.flow is not None:
+            x, y = np.clip(point // CELL, 0, np.subtract(self.flow.shape[1::-1], 1)).astype(int)
+            guesses.append(self.flow[y, x].astype(float))
+        return guesses
+
+
+def _by_cell(values: Array, cell: int) -> Array:
+    """Means."""
+    below, beside = (-side % cell for side in values.shape)
+    sums = cv2.integral(cv2.copyMakeBorder(values, 0, below, 0, beside, cv2.BORDER_REFLECT))
+    return np.asarray(np.diff(np.diff(sums[::cell, ::cell], axis=0), axis=1) / cell**2, np.float32)
+
+
+def _strongest(samples: Array) -> Array:
+    """Of the channels."""
+    return reduce(cv2.max, cv2.split(samples))
+
+
+class _Comparison:
+    """Of a frame with what was expected of it."""
+
+    def __init__(self, now: Array, expected: Array, cell: int) -> None:
+        self._pair, self._cell = (now, expected), cell
+        self._differences = _strongest(cv2.absdiff(now, expected))
+        self._means = _by_cell(self._differences, cell)
+        self.noise = _LEAST_FAINT + 4 * float(np.quantile(self._means, 0.3))
+
+    def differs(self, noise: float) -> Array:
+        """For each cell, whether it does by more than this noise and a codec would make it."""
+        if self._differences.max() <= noise:
+            return np.zeros(self._means.shape, bool)
+        around = np.ones((5, 5), np.uint8)
+        edges = cv2.max(*(cv2.morphologyEx(one, cv2.MORPH_GRADIENT, around) for one in self._pair))
+        allowed = cv2.convertScaleAbs(_strongest(edges), alpha=_ARTEFACTS, beta=noise)
+        tenths = cv2.divide(cv2.subtract(self._differences, allowed), allowed, scale=10)
+        return np.asarray(_by_cell(tenths, self._cell) * self._cell**2 > 10 * _FAINT_PIXELS)
+
+
+def _faint(comparisons: list[_Comparison], noise: float = 255) -> Array:
+    """The cells that differ from every expectation. The best of those tells the frame's noise."""
+    noise = min(noise, *(one.noise for one in comparisons))
+    return np.asarray(np.all([one.differs(noise) for one in comparisons], axis=0))
+
+
+class Changes:
+    def __init__(self, *, for_writing: bool) -> None:
+        """One changed letter matters, so writing is compared at full size and with no slack."""
+        self._for_writing = for_writing
+        self._last: Pyramid | None = None
+        self._last_detail: Array = np.zeros(0)
+        self._cells: Array = np.zeros((0, 0, 4), np.float32)
+        """Each one's debt, its contrast when it was searched, and how far it is from its place."""
+        self._contrast = self._cells[..., 1]
+        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._flow.setFinestScale(1)
+        self._grid = np.zeros((0, 0, 2), np.float32)
+
+    @property
+    def _has_grown(self) -> Array:
+        """In contrast. What comes slowly runs up no debt."""
+        seen = cv2.dilate(np.ascontiguousarray(self._cells[..., 1]), _SQUARE)
+        return np.asarray(self._contrast > _GROWTH * seen + _NOISE_OF_CONTRAST)
+
+    @property
+    def due(self) -> Array:
+        """For each cell, whether to search it."""
+        limit = _DUE_OF_WRITING if self._for_writing else _DUE
+        return np.asarray(self._has_grown | (self._cells[..., 0] > limit))
+
+    def pay(self, box: Array) -> None:
+        left, top = -(-box[:2] // CELL)
+        right, bottom = -(-box[2:] // CELL)
+        self._cells[top:bottom, left:right, 0] = 0
+        self._cells[top:bottom, left:right, 1] = self._contrast[top:bottom, left:right]
+
+    def _unexplained(self, now: Array, expected: Array, spread: Array) -> Array:
+        if self._for_writing:
+            excess = cv2.subtract(cv2.absdiff(now, expected), _NOISE_OF_WRITING)  # type: ignore[call-overload]
+            return _by_cell(excess, CELL)
+        # Half a pixel of slack, for motion that was measured roughly
+        excess = cv2.addWeighted(cv2.absdiff(now, expected), 1, spread, -0.25, -_NOISE)
+        return _by_cell(excess, CELL // 2)
+
+    def _move(self, flow: Array) -> None:
+        """By whole cells, so that nothing is smeared."""
+        way = flow / CELL + cv2.blur(self._cells[..., 2:], (3, 3))
+        steps, (rows, columns) = np.rint(way), np.indices(flow.shape[:2], np.float32)
+        came = columns - steps[..., 0], rows - steps[..., 1]
+        self._cells = cv2.remap(self._cells, *came, cv2.INTER_NEAREST, None, cv2.BORDER_REPLICATE)
+        self._cells[..., 2:] = way - steps
+
+    def _scrolled(self, last: Pyramid, now: Pyramid) -> tuple[Array, _Warp]:
+        """The shift of whatever moved, in whole pixels."""
+        before, after = last.level(0), now.level(0)
+        moved = cv2.dilate((cv2.absdiff(before, after) > _NOISE_OF_WRITING).view(np.uint8), _SQUARE)
+        parts = [cv2.Laplacian(grey, cv2.CV_32F) * moved for grey in (before, after)]
+        shift = np.rint(cv2.phaseCorrelate(*parts)[0])
+        matrix, size = np.column_stack([np.eye(2), shift]), before.shape[::-1]
+        return shift, lambda old: cv2.warpAffine(old, matrix, size, flags=cv2.INTER_NEAREST)
+
+    def _flowed(self, last: Pyramid, now: Pyramid, level: int) -> tuple[Array, _Warp]:
+        """Each cell's way here, and the same for the pixels of this level."""
+        small = level
+        while max(now.level(small).shape) > _FLOW_SIDE:
+            small += 1
+        back = self._flow.calc(now.level(small), last.level(small), None)  # type: ignore[call-overload]
+        height, width = now.level(level).shape
+        if self._grid.shape[:2] != (height, width):
+            self._grid = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype("f")
+        places = cv2.scaleAdd(cv2.resize(back, (width, height)), 2 ** (small - level), self._grid)
+        return cv2.resize(back, self._cells.shape[1::-1]) * -(2**small), lambda old: cv2.remap(
+            old, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+        )
+
+    def _is_quiet(self, now: Pyramid, last: Pyramid, comparisons: list[_Comparison]) -> bool:
+        """A soft scene that pans looks like noise, but noise leaves the mean of a cell alone."""
+        has_drifted = cv2.absdiff(now.level(4), last.level(4)).max() > _LEAST_FAINT
+        return not (has_drifted or self._has_grown.any() or _faint(comparisons).any())
+
+    def see(self, now: Pyramid, rgb: Array | None) -> Motion:
+        """With `rgb`, a change of hue alone counts too."""
+        last, spread = self._last, cv2.morphologyEx(now.level(1), cv2.MORPH_GRADIENT, _SQUARE)
+        self._contrast = _by_cell(spread, CELL // 2)
+        level, limit = (0, _DUE_OF_WRITING) if self._for_writing else (1, _DUE)
+        seen, scroll, flow, noise = now.level(level), None, None, 255.0
+        detail, before = seen if rgb is None else Pyramid(rgb).level(level), self._last_detail
+        if last is None:
+            self._last, self._last_detail = now, detail
+            self._cells = np.zeros((*self._contrast.shape, 4), np.float32)
+            return Motion(is_cut=True)
+        news = self._unexplained(seen, last.level(level), spread)
+        comparisons = [_Comparison(detail, before, CELL >> level)]
+        if news.max() < limit / 10 and self._is_quiet(now, last, comparisons):
+            return Motion(is_still=True)  # the last frame stays, so that a slow change adds up
+        self._last, self._last_detail, changed = now, detail, (news > limit).mean()
+        if self._for_writing:
+            scroll, warp = self._scrolled(last, now)
+            rest = np.minimum(news, self._unexplained(seen, moved := warp(last.level(0)), spread))
+            scroll, news = (scroll, rest) if rest.sum() < 0.8 * news.sum() else (0 * scroll, news)
+            if scroll.any():  # the contrast that was searched has moved too
+                old = cv2.morphologyEx(Pyramid(moved).level(1), cv2.MORPH_GRADIENT, _SQUARE)
+                self._cells[..., 1] = np.maximum(self._cells[..., 1], _by_cell(old, CELL // 2))
+                comparisons.append(_Comparison(detail, warp(before), CELL))
+        if min(seen.shape) >= 64 and max(seen.shape) <= 4 * min(seen.shape):
+            flow, warp = self._flowed(last, now, level)
+            flowed = _Comparison(detail, warp(before), CELL >> level)
+            if not self._for_writing or (news > limit).mean() > 0.2:  # flow can bend letters
+                news = np.minimum(news, self._unexplained(seen, warp(last.level(level)), spread))
+                self._move(flow)
+                comparisons.append(flowed)
+            noise = flowed.noise
+        debts = news + 2 * limit * _faint(comparisons, noise)
+        self._cells[..., 0] = self._cells[..., 0] * _KEPT + debts
+        is_cut = bool((news > limit).mean() > max(0.3, 0.6 * changed))
+        return Motion(False, is_cut, scroll, flow)

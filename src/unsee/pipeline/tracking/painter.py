@@ -1,0 +1,135 @@
+"""Filling the regions of one frame after another, so that fills and decoys hold still."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+import cv2
+import numpy as np
+
+from unsee.core import boxes, polygons
+from unsee.core.arrays import Array
+from unsee.core.canvas import Canvas
+from unsee.core.regions import Region, corners
+from unsee.detectors import registry
+from unsee.fills import cover
+from unsee.pipeline import keys
+from unsee.pipeline.redactor import Redactor, check_inside
+from unsee.pipeline.taught import Taught
+from unsee.pipeline.tracking.frames import EVERYTHING, Frame, size_of, window_of
+
+_LARGE = 30_000  # pixels
+_STEADY = 0.012  # of white: surroundings that differ by less, on average, keep their last fill
+
+
+class _Decoys:
+    """A decoy is drawn once, from the first frame. Later it stays where the secret last was."""
+
+    def __init__(self, filter: Taught, first: Frame, key: bytes) -> None:
+        canvas = first.seen(EVERYTHING, in_colour=True)
+        self._filter, self._size, self._seed = filter, canvas.size, filter.seed([canvas], key)
+        self._boxes = filter.decoy_boxes(self._size, Random(self._seed))
+
+    def disguised(self, real: list[Region], number: int, size: boxes.Size) -> list[Region]:
+        assert self._filter.law is not None
+        if real:
+            self._boxes, self._size = boxes.around(real), size
+        covered = boxes.scaled(self._boxes, self._size, size)
+        jittered = self._filter.law.jittered(covered, size, Random(self._seed + 1))
+        return boxes.as_regions(jittered, self._filter.label if real else registry.DECOY, number)
+
+
+def _shifted(region: Region, origin: Array) -> Region:
+    return replace(region, polygon=tuple(map(tuple, np.subtract(region.polygon, origin).tolist())))
+
+
+def _halved(region: Region) -> Region:
+    """Grown by a pixel, so that rounding uncovers nothing."""
+    around = corners(region)[:, None] // 2 + np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    return replace(region, polygon=polygons.hull(around.reshape(-1, 2)).tolist())
+
+
+class Painter:
+    def __init__(self, redactor: Redactor) -> None:
+        self._redactor = redactor
+        self._decoys: dict[Taught, _Decoys] = {}
+        self._last: dict[object, tuple[Canvas, Array]] = {}
+
+    def _windows(self, layers: Sequence[cover.Layer], frame: Frame) -> Array:
+        """Boxes that do not touch, each with room for its fills to see their surroundings."""
+        size, block = size_of(frame), frame.block
+        holes = boxes.merged(boxes.around(region for own, _ in layers for region in own))
+        reaches = [max(f.reach(*sides) for own, f in layers if own) for sides in boxes.sides(holes)]
+        grown = boxes.grown(holes, np.array(reaches, int)[:, None] + block, size)
+        return boxes.merged(np.hstack([grown[:, :2] // block, -(-grown[:, 2:] // block)]) * block)
+
+    def _painted(
+        self, patch: Canvas, layers: Sequence[cover.Layer], block: int
+    ) -> tuple[Canvas, Array]:
+        """A large patch of video is painted a block at a time, which no eye can tell."""
+        is_loose = all(
+            registry.has_loose_outline(region.kind) and cv2.isContourConvex(corners(region))
+            for own, _ in layers
+            for region in own
+        )
+        if block == 1 or math.prod(patch.size) < _LARGE or not is_loose:
+            return patch, cover.cover(patch, layers, block)
+        small = Canvas(cv2.resize(patch.stored, None, fx=0.5, fy=0.5), patch.colours)
+        where = cover.cover(small, [([_halved(r) for r in own], fill) for own, fill in layers])
+        painted = cv2.resize(small.stored, patch.size, interpolation=cv2.INTER_NEAREST)
+        return Canvas(painted, patch.colours), cv2.resize(
+            where, patch.size, interpolation=cv2.INTER_NEAREST
+        )
+
+    def _fill(self, frame: Frame, layers: Sequence[cover.Layer]) -> None:
+        painted: dict[object, tuple[Canvas, Array]] = {}
+        for box in self._windows(layers, frame):
+            own = [
+                (
+                    [
+                        _shifted(r, box[:2])
+                        for r in regions
+                        if boxes.meet(boxes.around([r])[0], box)
+                    ],
+                    fill,
+                )
+                for regions, fill in layers
+            ]
+            shape = tuple(box), tuple((r.kind, r.polygon) for regions, _ in own for r in regions)
+            patch = frame.cut(window_of(box))
+            last, where = self._last.get(shape, (None, np.zeros(0)))
+            if last is None or not _is_steady(last, patch, where):
+                last, where = self._painted(patch, own, frame.block)
+            frame.put(window_of(box), last, where)
+            painted[shape] = last, where
+        self._last = painted
+
+    def cover(self, frame: Frame, regions: Sequence[Region], number: int) -> tuple[Region, ...]:
+        """Fill the regions in place, with any decoys, and redraw. Give all that were filled."""
+        redactor, size = self._redactor, size_of(frame)
+        for region in regions:
+            check_inside(region, size, f"a region in frame {number}")
+
+        def disguised(filter: Taught, own: list[Region]) -> list[Region]:
+            if filter not in self._decoys:
+                self._decoys[filter] = _Decoys(filter, frame, keys.checked(redactor.settings.key))
+            return self._decoys[filter].disguised(own, number, size)
+
+        layers, filled = redactor.layers(regions, disguised)
+        self._fill(frame, layers)
+        if redactor.transforms:
+            whole = frame.cut(EVERYTHING)
+            for filter in redactor.transforms:
+                filter.redraw([whole])
+            frame.put(EVERYTHING, whole, np.ones(size[::-1], np.uint8))
+        return filled
+
+
+def _is_steady(last: Canvas, patch: Canvas, where: Array) -> bool:
+    """Judged by the surroundings alone: a fill must not depend on what it covers."""
+    if last.stored.shape != patch.stored.shape or last.stored.dtype != patch.stored.dtype:
+        return False
+    around = where[::3, ::3] == 0
+    old, new = (canvas.stored[::3, ::3][around].astype(np.float32) for canvas in (last, patch))
+    return bool(np.abs(old - new).sum() <= _STEADY * patch.white * old.size)

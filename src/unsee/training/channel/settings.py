@@ -1,0 +1,61 @@
+"""What a channel is asked for."""
+
+import math
+from dataclasses import dataclass
+
+from unsee.core.errors import UnseeError
+from unsee.transforms.channel import SIZES
+
+UTILITIES = ("likeness", "l2", "l1", "perceptual", "useful")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Goal:
+    """Exactly one of the three."""
+
+    epsilon: float | None = None
+    """The most total variation between the outputs of any two values of the secret."""
+    max_mse: float | None = None
+    weight: float | None = None
+    """The poster's λ."""
+
+    def __post_init__(self) -> None:
+        if sum(value is not None for value in vars(self).values()) != 1:
+            raise UnseeError("give one of --epsilon, --max-mse and --lambda")
+        if not 0 <= (self.epsilon or 0) < 1:
+            raise UnseeError("--epsilon is a total variation: at least 0, and below 1")
+        if self.max_mse is not None and not 0 < self.max_mse <= 1:
+            raise UnseeError("--max-mse is for samples from 0 to 1: above 0, and at most 1")
+        if self.weight is not None and not 0 < self.weight < math.inf:
+            raise UnseeError("--lambda must be above 0")
+
+    def __str__(self) -> str:
+        names = {"ε": self.epsilon, "MSE": self.max_mse, "λ": self.weight}
+        return next(f"{name} {value:g}" for name, value in names.items() if value is not None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    goal: Goal
+    aware: bool = False
+    utility: str = "likeness"
+    """One of `UTILITIES`, or a function as module:name or file.py:name."""
+
+
+def utility_named(text: str | None, useful: str | None) -> str:
+    """`useful` is the name of that column, if there is one."""
+    if text is None:
+        return "likeness"
+    name = text.strip() if ":" in text else text.strip().lower()
+    if ":" not in name and name not in UTILITIES:
+        raise UnseeError(
+            f"there is no utility {text!r}; give {', '.join(UTILITIES)}, or file.py:function"
+        )
+    if name == "useful" and useful is None:
+        raise UnseeError("the utility useful needs --useful COLUMN")
+    return name
+
+
+def check_size(size: int | None) -> None:
+    if size is not None and size not in SIZES:
+        raise UnseeError(f"a channel's size must be from {SIZES[0]} to {SIZES[-1]}, not {size}")

@@ -1,0 +1,129 @@
+"""Trying the finished filter on pictures that were held out, and saying how it went."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from unsee.core import boxes
+from unsee.core.arrays import Array
+from unsee.core.filter_file import FilterFile
+from unsee.core.progress import Progress, counting
+from unsee.core.threads import mapped
+from unsee.data.picture_set import Contents
+from unsee.data.rows import Side
+from unsee.pipeline.taught import Taught
+from unsee.training.region import cutouts, sheet
+
+_MOST = 2000  # pictures a class
+_MOST_PIXELS = 5e8
+_NOTHING = 0.25  # a lead of the private pictures' hits over the public ones' that is no use
+_POOR, _WIDE, _STILL_APART = 0.2, 0.4, 0.85
+
+
+@dataclass(frozen=True)
+class Seen:
+    is_private: bool
+    is_hit: bool
+    """Something was covered or, of a pasted example, all of it."""
+    cover: float
+    thumbnail: Array
+
+
+@dataclass(frozen=True)
+class Trial:
+    private: int
+    missed: int
+    public: int
+    false_alarms: int
+    cover: float
+    """The mean share that is covered of a private picture in which something is."""
+    sheet: bytes
+    was_taught: bool = False
+    """A class had no picture held out, so these are the ones that it learned from."""
+
+    def figures(self) -> dict[str, float]:
+        return {name: value for name, value in vars(self).items() if name != "sheet"}
+
+    @property
+    def has_learned(self) -> bool:
+        lead = 1 - self.missed / self.private - self.false_alarms / self.public
+        return lead >= _NOTHING
+
+
+def on_held_out(
+    file: FilterFile, contents: Contents, examples: list[Array], progress: Progress
+) -> Trial:
+    finder = Taught(file, "", "").finder
+    held = np.flatnonzero(contents.sides > Side.TRAIN)
+    if was_taught := set(contents.labels[held]) != set(contents.labels):
+        held = contents.on(Side.TRAIN)
+    most = min(_MOST, max(int(_MOST_PIXELS / contents.sizes.prod(1, float).mean()), 50))
+    cases = [
+        (place, is_private)
+        for is_private in (True, False)
+        for place in held[contents.labels[held] == (is_private and not examples)][:most].tolist()
+    ]
+
+    def seen(case: tuple[int, bool]) -> Seen:
+        place, is_private = case
+        rgb, outline = contents.rgb(place), None
+        if examples and is_private:
+            rgb, outline = cutouts.stamped(rgb, examples, place)
+        size = rgb.shape[1::-1]
+        covered = boxes.mask(finder.search.with_margin(finder.find(rgb), size), size)
+        is_hit = covered.any()
+        if outline is not None:
+            is_hit = covered[*outline.clip(0, np.subtract(size, 1)).T[::-1]].all()
+        return Seen(is_private, bool(is_hit), float(covered.mean()), sheet.thumbnail(rgb, covered))
+
+    counts, shown, covers = np.zeros((2, 2), int), sheet.Sheet(), []
+    for one in counting(
+        mapped(seen, cases), len(cases), "Trying it on pictures held out", progress
+    ):
+        counts[int(one.is_private), int(one.is_hit)] += 1
+        shown.add(one.thumbnail, is_private=one.is_private, is_hit=one.is_hit)
+        covers += [one.cover] if one.is_private and one.cover else []
+    (clean, alarms), (missed, hit) = counts.tolist()
+    return Trial(
+        missed + hit,
+        missed,
+        clean + alarms,
+        alarms,
+        float(np.mean(covers or [0])),
+        shown.jpeg(),
+        was_taught,
+    )
+
+
+def warnings(trial: Trial, training: dict[str, Any]) -> list[str]:
+    """They go into the filter file, and `hide` repeats them."""
+    kept = [one for one in training["rounds"] if one["is_kept"]]
+    if not trial.has_learned:
+        return [
+            "It learned nothing that tells the private pictures from the public ones, so it"
+            " protects nothing. Give more pictures, ones in which the secret is larger, or more"
+            " --minutes."
+        ]
+    found = []
+    if trial.cover > _WIDE:
+        found.append(
+            f"It covers {trial.cover:.0%} of a private picture, so it has probably learned the"
+            " background. Give public pictures of the same places and things, without the secret."
+        )
+    elif kept and kept[0]["auc"] > _STILL_APART:
+        found.append(
+            "With its regions erased, an attacker still tells the classes apart by the background."
+            " So it cannot hide that there was a secret, and may have learned something beside it."
+        )
+    if trial.was_taught:
+        found.append("No split held pictures out, so it was tried only on those that taught it.")
+    if trial.missed > _POOR * trial.private:
+        found.append(
+            f"It missed {trial.missed} of the {trial.private} secrets that it was tried on."
+        )
+    if training["training_done"] < 0.3:
+        found.append(
+            f"Its finder had time for only {training['training_done']:.0%} of its training."
+        )
+    return found

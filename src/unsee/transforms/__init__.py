@@ -1,0 +1,1 @@
+"""Filters that redraw a whole picture, in place of covering regions."""

@@ -1,0 +1,109 @@
+"""Running a randomised channel: picture, bounded code, noise, new picture."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from unsee.core import networks, words
+from unsee.core.arrays import Array
+from unsee.core.canvas import Canvas
+from unsee.core.errors import UnseeError
+from unsee.core.filter_file import FilterFile
+from unsee.transforms import noise, redrawing
+
+METHOD = "channel"
+ENCODER, DECODER = "encoder.onnx", "decoder.onnx"
+SIZES = range(8, 129)
+AVERAGING = "frames that look alike can be averaged, which weakens the noise."
+Value = str | int | bool
+
+
+def bound_in_words(bound: float) -> str:
+    most = math.ceil(1000 * bound) / 1000
+    remark = ", which says nothing" if most >= 1 else ""
+    return f"the code's bound and its noise keep the total variation at most {most:.3f}{remark}."
+
+
+@dataclass(frozen=True)
+class Channel:
+    """Safe to call from several threads at once.
+
+    The bound and the noise are applied here and not in the graphs, and the decoder gets nothing
+    but the noisy code. So `tv_upper_bound` holds whatever the networks do.
+    """
+
+    name: str
+    size: int
+    values: tuple[str, ...]
+    is_aware: bool
+    radius: float
+    warnings: tuple[str, ...]
+    training: dict[str, Any] = field(repr=False)
+    sessions: tuple[Any, ...] = field(repr=False)
+    secret: int | None = field(default=None, repr=False)
+    """The place among `values` of the next pictures' own."""
+    seed: int | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, file: FilterFile, name: str) -> "Channel":
+        match file.settings:
+            case {
+                "size": int(size),
+                "values": [_, _, *_] as values,
+                "aware": bool(aware),
+                "radius": float(radius) | int(radius),
+                "warnings": list(warnings),
+            } if size in SIZES and 0 <= radius < math.inf:
+                with redrawing.loading():
+                    sessions = tuple(networks.session(file.graphs[g]) for g in (ENCODER, DECODER))
+                    texts = tuple(map(str, values)), tuple(map(str, warnings))
+                    made = cls(
+                        name, size, texts[0], aware, radius, texts[1], file.training, sessions[:2]
+                    )
+                    replace(made, secret=0).drawn(np.zeros((1, size, size, 3), np.uint8))
+                return made
+        raise UnseeError("it is damaged: it lacks a usable setting of a channel")
+
+    @property
+    def tv_upper_bound(self) -> float:
+        """That of two unit Gaussians a diameter apart, so for any two pictures."""
+        return math.erf(self.radius / math.sqrt(2))
+
+    def told(self, value: Value | None) -> "Channel":
+        """For pictures whose secret has this value."""
+        known = ", ".join(self.values)
+        if value is None:
+            raise UnseeError(
+                f"{self.name} is aware: it needs the picture's own secret value"
+                f" (--secret-value, or secret_value), which is one of: {known}"
+            )
+        word = words.plain(str(value))
+        word = words.MEANINGS.get(word, word) if self.values == ("0", "1") else word
+        if word not in self.values:  # the value is not repeated, since it may be the secret
+            raise UnseeError(f"{self.name} does not know that secret value; it knows: {known}")
+        return replace(self, secret=self.values.index(word))
+
+    def codes(self, pictures: Array) -> Array:
+        """For N×S×S×3 uint8 pictures, before the noise."""
+        given = {redrawing.INPUT: redrawing.encoded(pictures)}
+        if self.is_aware:
+            assert self.secret is not None, "it must be told first"
+            given["secret"] = np.zeros((len(pictures), len(self.values)), np.float32)
+            given["secret"][:, self.secret] = 1
+        codes = self.sessions[0].run(None, given)[0].astype(np.float64)
+        lengths = np.linalg.norm(codes, axis=1, keepdims=True)
+        bounded: Array = codes * np.minimum(self.radius / np.maximum(lengths, 1e-30), 1)
+        return bounded
+
+    def drawn(self, pictures: Array, codes: Array | None = None) -> Array:
+        """One release of each picture. `codes` saves making theirs again."""
+        codes = self.codes(pictures) if codes is None else codes
+        noisy = codes + [noise.normal(codes.shape[1], self.seed, one) for one in pictures]
+        [drawn] = self.sessions[1].run(None, {"code": noisy.astype(np.float32)})
+        return redrawing.checked(drawn, pictures, self.name)
+
+    def redraw(self, canvases: Sequence[Canvas]) -> None:
+        redrawing.redraw(canvases, self.size, self.drawn)

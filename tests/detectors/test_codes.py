@@ -1,0 +1,157 @@
+import cv2
+import numpy as np
+import pytest
+from pictures import BOX, PAYLOAD, background, code, covered, decodes, photo, stick
+from PIL import Image, ImageDraw, ImageFont
+
+import unsee
+from unsee.detectors.codes import detector
+
+
+def share_covered(picture, where, **settings):
+    return covered(unsee.scan(picture, **settings), picture.shape)[where].mean()
+
+
+@pytest.fixture
+def without_decoder(monkeypatch):
+    monkeypatch.setattr(detector, "still_readable", lambda *_: [])
+
+
+@pytest.mark.usefixtures("without_decoder")
+@pytest.mark.parametrize("degrees", [0, 33, 90])
+@pytest.mark.parametrize(
+    ("symbology", "payload", "scale"),
+    [
+        ("QRCode", PAYLOAD, 4),
+        ("DataMatrix", PAYLOAD, 5),
+        ("Aztec", PAYLOAD, 5),
+        ("PDF417", PAYLOAD, 2),
+        ("EAN13", "590123412345", 3),
+        ("Code128", "SECRET4711", 2),
+        ("Code39", "SECRET", 2),
+        ("ITF", "12345678901231", 2),
+    ],
+)
+def test_the_networks_cover_every_symbology(symbology, payload, scale, degrees):
+    picture = background(640, 640)
+    where = stick(picture, code(symbology, payload, scale), 180, 230, quiet=30)
+    assert decodes(picture)
+    turn = cv2.getRotationMatrix2D((320, 320), degrees, 1)
+    picture = cv2.warpAffine(picture, turn, (640, 640), borderMode=cv2.BORDER_REFLECT)
+    where = cv2.warpAffine(where.view(np.uint8), turn, (640, 640)) > 0
+
+    result = unsee.load().apply(picture)
+    mask = covered(result.regions, picture.shape)
+    assert mask[where].all()
+    assert mask.sum() < 2.5 * where.sum()
+    assert not decodes(result.picture)
+
+
+def glare(picture):
+    y, x = np.indices(picture.shape[:2])
+    light = np.minimum(1.4 * np.exp(-((x - 175) ** 2 + (y - 85) ** 2) / 1500), 1)[..., None]
+    return (picture + (255 - picture) * light).astype(np.uint8)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda picture: cv2.GaussianBlur(picture, (0, 0), 3.5),
+        lambda picture: 255 - cv2.GaussianBlur(picture, (0, 0), 3),
+        lambda picture: glare(picture) // 8 + 40,
+        glare,
+    ],
+    ids=["blurred", "inverted", "dim", "glare"],
+)
+def test_a_code_that_no_longer_decodes_is_still_covered(spoil):
+    assert decodes(photo())
+    picture = spoil(photo())
+    assert not decodes(picture)
+    assert share_covered(picture, BOX) == 1
+
+
+@pytest.mark.parametrize(("size", "side"), [((800, 600), 18), ((4000, 3000), 36)])
+def test_a_tiny_code_is_covered(size, side):
+    picture = background(*size)
+    ink = cv2.resize(code(), (side, side), interpolation=cv2.INTER_AREA)
+    assert share_covered(picture, stick(picture, ink, 501, 333, quiet=4)) == 1
+
+
+def test_a_code_on_the_seam_of_two_tiles_is_covered():
+    picture = background(2000, 600)
+    assert share_covered(picture, stick(picture, code(scale=2), 995, 300)) == 1
+
+
+@pytest.mark.usefixtures("without_decoder")
+@pytest.mark.parametrize("rows", [20, 45])
+def test_a_long_thin_barcode_is_covered(rows):
+    picture = background(1200, 500)
+    ink = code("Code39", "001EC947D49B-4711", 2)[:rows]
+    where = stick(picture, ink, 200, 500 - rows, quiet=30)
+    assert decodes(picture)
+    assert share_covered(picture, where) == 1
+
+
+def test_a_code_cut_by_the_frame_is_covered():
+    assert share_covered(photo()[:, :215], BOX) == 1
+
+
+@pytest.mark.parametrize("symbology", ["QRCode", "DataMatrix", "Aztec", "PDF417", "Code128"])
+@pytest.mark.parametrize("scale", [2, 12])
+def test_a_code_that_fills_the_frame_is_covered(symbology, scale):
+    picture = code(symbology, scale=scale)
+    assert share_covered(picture, ...) > 0.995
+
+
+def test_the_digits_under_a_barcode_are_covered():
+    sheet = Image.fromarray(background(640, 480))
+    pen = ImageDraw.Draw(sheet)
+    pen.rectangle((130, 130, 520, 370), "white")
+    sheet.paste(Image.fromarray(code("EAN13", "590123412345", 3)[:140]), (180, 160))
+    font = ImageFont.load_default(34)
+    pen.text((160, 298), "5  901234   123457", "black", font)
+    picture = np.asarray(sheet)
+    assert share_covered(picture, (picture < 30).all(axis=2)) == 1
+
+
+def test_each_code_on_a_sheet_is_covered():
+    picture = np.full((700, 900, 3), 255, np.uint8)
+    where = np.zeros((700, 900), bool)
+    for number in range(48):
+        ink = code(payload=f"ticket {number}", scale=3)
+        where |= stick(picture, ink, 30 + 105 * (number % 8), 30 + 110 * (number // 8), quiet=1)
+    assert share_covered(picture, where) == 1
+
+
+def test_text_stripes_and_squares_are_left_alone():
+    sheet = Image.new("L", (900, 700), 245)
+    pen = ImageDraw.Draw(sheet)
+    for row in range(14):
+        words = "The 14:05 to Oslo leaves from gate 12; bring your passport and boarding card."
+        pen.text((20, 10 + 24 * row), words[row:], 20, ImageFont.load_default(11 + row))
+    picture = np.array(sheet)
+    picture[420:620, 40:360] = np.tile([30] * 8 + [230] * 8, 20)
+    picture[420:620, 500:700] = np.kron(np.indices((8, 8)).sum(axis=0) % 2, np.full((25, 25), 240))
+    assert unsee.scan(picture) == ()
+
+
+def test_the_decoder_catches_what_the_networks_miss(monkeypatch):
+    monkeypatch.setattr(detector, "propose", lambda *_: [])
+    assert decodes(photo())
+    assert share_covered(photo(), BOX) == 1
+
+
+def test_a_lower_threshold_covers_more_doubtful_codes():
+    picture = background(900, 300)
+    for number in range(12):
+        ink = cv2.resize(code(), (9 + number,) * 2, interpolation=cv2.INTER_AREA)
+        stick(picture, cv2.GaussianBlur(ink, (0, 0), 0.8), 30 + 70 * number, 150, quiet=3)
+    counts = [len(unsee.scan(picture, threshold=value)) for value in (0.02, 0.5, 0.9999)]
+    assert counts == sorted(counts, reverse=True)
+    assert counts[0] > counts[-1]
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (7, 500), (9, 9), (40000, 12), (33, 33)])
+def test_odd_sizes_pass_through(shape):
+    picture = np.full(shape, 200, np.uint8)
+    assert np.array_equal(unsee.hide(picture), picture)

@@ -1,0 +1,116 @@
+"""The channel's trainer, on sources whose optimum is known."""
+
+import math
+from dataclasses import replace
+
+import attributes
+import numpy as np
+import pytest
+import torch
+
+from unsee import audit, limits
+from unsee.core.progress import silent
+from unsee.nn import classifiers
+from unsee.nn.budget import Budget
+from unsee.training.channel import finite, game, training, utilities
+from unsee.training.channel.maker import Maker
+from unsee.training.channel.settings import Goal, Settings
+
+BITS = np.array([[0.9, 0.1], [0.3, 0.7]]), np.array([0.7, 0.3]), 1 - np.eye(2)
+THREE = np.array([[0.7, 0.2, 0.1], [0.2, 0.6, 0.2], [0.1, 0.3, 0.6]]), np.ones(3) / 3, 1 - np.eye(3)
+
+
+@pytest.fixture(autouse=True)
+def shorter(monkeypatch):
+    monkeypatch.setattr(finite, "PACE", replace(finite.PACE, rounds=2000, generator_rate=0.02))
+
+
+@pytest.mark.parametrize(("source", "aware"), [(BITS, False), (BITS, True), (THREE, False)])
+def test_the_learned_channel_is_near_the_optimum(source, aware):
+    sources, priors, costs = source
+    channel = finite.learned(*source, Goal(epsilon=0.1), aware=aware)
+    distortion, tv = finite.measures(channel, *source)
+    best = limits.optimum(sources, priors=priors, costs=costs, epsilon=0.1, aware=aware)
+    assert distortion == pytest.approx(best.distortion, rel=0.05, abs=0.01)
+    assert tv == pytest.approx(0.1, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("goal", "expected"),
+    [(Goal(max_mse=0.14), 0.3), (Goal(weight=0.2), 0.6), (Goal(weight=1), 0)],
+)
+def test_a_budget_gives_a_point_of_the_curve_and_a_fixed_lambda_one_of_its_ends(goal, expected):
+    tv = finite.measures(finite.learned(*BITS, goal, aware=False), *BITS)[1]
+    assert tv == pytest.approx(expected, abs=0.02)
+
+
+def test_the_dual_never_passes_the_total_variation():
+    laws = torch.tensor(BITS[0].T).float()
+    soft, hard = game.duals(1e6 * laws.log(), laws, 1)
+    assert soft.item() == hard.item() == pytest.approx(0.6)
+    assert 0 < game.duals(laws.log(), laws, 1)[0] < 0.6
+
+
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("set")
+    table = attributes.write(folder, 560)[1]
+    contents = audit.PictureSet.from_table(table, secret="waves", useful="red")._contents
+    division, budget = training.Division(contents), Budget(math.inf, 0, torch.device("cpu"), silent)
+    with training.workshop(division, None, folder / "checkpoint", budget) as workshop:
+        yield workshop, division, folder / "checkpoint", budget
+
+
+def test_a_filter_its_attackers_and_their_scoring_share_no_picture(opened):
+    division = opened[1]
+    parts = division.making, division.practice, division.scoring
+    assert [set(division.contents.sides[part]) for part in parts] == [{0}, {1}, {1}]
+    assert len(set(np.concatenate(parts))) == sum(map(len, parts))
+
+
+def test_the_curvature_of_a_squared_error_is_exact(opened):
+    groundwork = opened[0]._groundwork
+    found = utilities.curvature(utilities.l2, groundwork, groundwork.basis.leading(30))
+    assert torch.allclose(found * 3 * 16**2, torch.eye(30), atol=1e-3)
+
+
+@pytest.mark.usefixtures("briefly")
+def test_the_utility_decides_what_is_kept(opened, tmp_path):
+    workshop, _, _, budget = opened
+    groundwork, errors = workshop._groundwork, {}
+    for name, plane in (("red", 0), ("blue", 2)):
+        code = (
+            f"def {name}(x, y): e = ((x - y) ** 2).mean((2, 3)); return e[:, {plane}] + e.sum(1)/50"
+        )
+        (tmp_path / "own.py").write_text(code)
+        settings = Settings(goal=Goal(max_mse=0.004), utility=f"{tmp_path}/own.py:{name}")
+        generator = Maker(groundwork, settings, workshop._shelf, budget).made(settings.goal)[0]
+        some = groundwork.some(200)
+        outputs = generator.received(generator.codes(some), torch.Generator())
+        errors[name] = (
+            (
+                groundwork.basis.leading(outputs.shape[1]).pictures(outputs)
+                - groundwork.originals(some)
+            )
+            .square()
+            .mean((0, 2, 3))
+        )
+    assert errors["red"][0] < errors["blue"][0] / 1.5 and errors["blue"][2] < errors["red"][2] / 1.5
+
+
+@pytest.mark.usefixtures("briefly")
+def test_a_smaller_epsilon_costs_more_distortion(opened):
+    workshop, _, _, budget = opened
+    loose, tight = (workshop.trained(Settings(goal=Goal(epsilon=e)), budget) for e in (0.95, 0.3))
+    assert loose.training["mse"] < tight.training["mse"] < workshop._groundwork.variance / 2
+
+
+@pytest.mark.usefixtures("briefly")
+def test_a_second_run_takes_its_stages_from_the_checkpoint(opened, monkeypatch):
+    workshop, division, checkpoint, budget = opened
+    settings = Settings(goal=Goal(weight=0.02), utility="useful")
+    first = workshop.trained(settings, budget)
+    for module, name in ((classifiers, "trained"), (game, "play")):
+        monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("it trained again"))
+    with training.workshop(division, None, checkpoint, budget) as again:
+        assert again.trained(settings, budget) == first

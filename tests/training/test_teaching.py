@@ -1,0 +1,292 @@
+"""Teaching a region filter from picture-level labels, and from cut-outs."""
+
+import json
+import math
+import subprocess
+import sys
+from pathlib import Path
+
+import cv2
+import labelled
+import numpy as np
+import pytest
+import torch
+from brief import attackers_in_full  # noqa: F401
+from pictures import background, covered
+from PIL import Image
+
+import unsee
+from unsee import UnseeError, audit
+from unsee.core import boxes, filter_file
+from unsee.core.progress import silent
+from unsee.data import rows
+from unsee.data.picture_set import Contents
+from unsee.data.store import Store
+from unsee.nn.budget import Budget
+from unsee.training.region import backbone, cutouts, rounds, teaching, trial
+from unsee.training.region.attack import Attack
+from unsee.training.region.course import Course
+from unsee.training.region.settings import Settings
+
+SIDE = 24
+KEY = b"0123456789abcdef"
+
+
+def budget(progress=silent, device="cpu"):
+    return Budget(math.inf, 0, torch.device(device), progress)
+
+
+def contents(folder):
+    return audit.PictureSet.from_folders(
+        private=folder / "private", public=folder / "public"
+    )._contents
+
+
+def with_marker(picture, rng):
+    """The stamp, and a green marker that lies apart from it."""
+    stamped, polygon = labelled.stamp(picture, rng)
+    while True:
+        x, y = rng.integers(SIDE - 2, size=2)
+        if max(abs(x + 1 - polygon[0][0] - 2.5), abs(y + 1 - polygon[0][1] - 2.5)) > 6:
+            stamped[y : y + 3, x : x + 3] = (0, 230, 0)
+            return stamped, polygon
+
+
+@pytest.fixture(scope="module")
+def taught(tmp_path_factory):
+    """A folder with mine.unsee, from pictures that are not copies of each other; and the log."""
+    folder = labelled.write(
+        tmp_path_factory.mktemp("set"), 400, side=SIDE, are_twins=False, stamp=with_marker
+    )
+    words = [
+        "train",
+        *labelled.folders(folder),
+        "--hide-presence",
+        "--device",
+        "cpu",
+        "-o",
+        folder / "mine.unsee",
+    ]
+    done = subprocess.run([sys.executable, "-m", "unsee", *words], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return folder, done.stderr
+
+
+def test_all_of_the_secret_and_its_marker_is_covered_and_little_else(taught):
+    filter, rng, whole, shares = (
+        unsee.load(taught[0] / "mine.unsee"),
+        np.random.default_rng(7),
+        [],
+        [],
+    )
+    for _ in range(200):
+        public = labelled.scene(rng, SIDE)[0]
+        private = with_marker(public, rng)[0]
+        mask = covered(filter.scan(private), public.shape)
+        whole.append(mask[(public != private).any(-1)].all() and not filter.scan(public))
+        shares.append(mask.sum() / (8**2 + 5**2))
+    assert np.mean(whole) >= 0.98
+    assert np.median(shares) < 1.15  # one box may take in both, where they are close
+
+
+def test_decoys_hide_that_there_was_a_secret(taught, tmp_path):
+    folder = labelled.write(tmp_path, 1100, side=SIDE, stamp=with_marker)
+    pictures = audit.PictureSet.from_table(folder / "labels.csv", secret="secret")
+    file = taught[0] / "mine.unsee"
+    report = audit.run(pictures, unsee.load(file), boxes=folder / "boxes.jsonl", restore=True)
+    found = json.loads(report.to_json())
+    assert (report.verdict, found["training_done"]) == ("no leak found", 1)
+    assert max(row["accuracy"] for row in found["controls"]["unfiltered"]) > 0.97
+    assert "restoration" in [row["attacker"] for row in found["presence"]]
+    assert report.best_accuracy < 0.57
+    assert found["replay"]["accuracy"] < 0.62
+
+
+def test_the_person_is_told_how_it_went(taught):
+    folder, log = taught
+    assert "Misses, where nothing was found: 0 of 120" in log
+    assert "False alarms, in public pictures: 0 of 120" in log
+    assert "Warning" not in log
+    sheet = np.array(Image.open(folder / "mine.sheet.jpg")).astype(int)
+    assert (np.abs(sheet - (255, 0, 255)).max(-1) < 40).mean() > 0.03
+    assert not list(folder.glob("*.checkpoint"))
+    file = filter_file.read(folder / "mine.unsee")
+    assert file.settings["hides_presence"]
+    assert ("fill.onnx" in file.graphs) == (
+        file.training["fill"]["learned"] < 0.97 * file.training["fill"]["inpaint"]
+    )
+    assert (folder / "mine.unsee").stat().st_size < 3e6
+
+
+@pytest.mark.usefixtures("briefly")
+def test_folders_that_do_not_differ_give_a_plain_warning(run, tmp_path):
+    labelled.write(tmp_path, 60, are_twins=False, stamp=lambda picture, rng: (picture, []))
+    done = run("train", *labelled.folders(tmp_path), "-o", "f.unsee", "--hide-presence")
+    assert (done.returncode, "Warning: It learned nothing" in done.stderr) == (1, True)
+    assert "It learned nothing" in run("hide", "photo.png", "--filter", "f.unsee").stderr
+
+
+@pytest.mark.usefixtures("briefly")
+def test_a_difference_in_the_background_is_named_and_a_kill_loses_one_stage(tmp_path, monkeypatch):
+    monkeypatch.setattr(teaching, "_EXACT_STEPS", 100)
+
+    def greener(picture, rng):
+        return cv2.add(picture, (0, 90, 0, 0)), []
+
+    pictures = contents(labelled.write(tmp_path, 40, are_twins=False, stamp=greener))
+    tasks, saved = [], tmp_path / "f.checkpoint"
+
+    def killing(task, share):
+        if task.startswith("Teaching the finder"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        teaching.train(pictures, Settings(), [], checkpoint=saved, budget=budget(killing))
+    file, _ = teaching.train(
+        pictures, Settings(), [], checkpoint=saved, budget=budget(lambda t, _: tasks.append(t))
+    )
+    assert not any(task.startswith("Round") for task in tasks)
+    assert "probably learned the background" in file.settings["warnings"][0]
+    with pytest.raises(UnseeError, match="differs in: hides presence"):
+        teaching.train(
+            pictures, Settings(hides_presence=True), [], checkpoint=saved, budget=budget()
+        )
+
+
+def badge(side=60):
+    drawn = np.zeros((side, side, 4), np.uint8)
+    cv2.circle(drawn, (side // 2,) * 2, side // 2 - 1, (250, 240, 20, 255), -1)
+    cv2.putText(
+        drawn, "X", (side // 4, side * 3 // 4), 0, side / 42, (10, 10, 120, 255), side // 10
+    )
+    return Image.fromarray(drawn)
+
+
+def photos(folder, count, *, has_badge=False, seed=0):
+    folder.mkdir(parents=True)
+    rng, places = np.random.default_rng(seed), {}
+    for number in range(seed, seed + count):
+        picture, (x, y) = Image.fromarray(background(160, 128, number)), rng.integers(80, size=2)
+        if has_badge:
+            picture.paste(badge(40), (x, y), badge(40))
+        picture.save(path := folder / f"{number}.png")
+        places[str(path)] = (x, y)
+    return places
+
+
+def test_one_cut_out_teaches_it_at_other_sizes_and_angles(tmp_path, monkeypatch, device):
+    monkeypatch.setattr(teaching, "_VARIED_STEPS", 250)
+    photos(tmp_path / "public", 30)
+    (tmp_path / "examples").mkdir()
+    badge().save(tmp_path / "examples" / "badge.png")
+    public = Contents(rows.from_folder(tmp_path / "public", "public"), silent)
+    examples, saved = cutouts.read(tmp_path / "examples"), tmp_path / "f.checkpoint"
+    file, tried = teaching.train(
+        public,
+        Settings(hides_presence=True),
+        examples,
+        checkpoint=saved,
+        budget=budget(device=device),
+    )
+    (tmp_path / "f.unsee").write_bytes(filter_file.dumps(file))
+    filter, clean = unsee.load(tmp_path / "f.unsee"), background(500, 400, 99)
+    assert tried.has_learned
+    assert filter.scan(clean) == ()
+    assert {region.kind for region in filter.apply(clean, key=KEY).regions} == {"decoy"}
+    for side, degrees in ((30, 0), (70, 130), (200, 40)):
+        picture, item = Image.fromarray(clean), badge(side).rotate(degrees)
+        picture.paste(item, (150, 90), item)
+        mask = covered(filter.scan(picture), clean.shape)
+        assert mask[(np.array(picture) != clean).any(-1)].all()
+        assert mask.sum() < 4 * side**2
+
+
+def test_a_backbone_in_a_folder_locates_the_secret_in_photos(tmp_path):
+    from transformers import Dinov2Config, Dinov2Model
+
+    torch.manual_seed(0)
+    Dinov2Model(
+        Dinov2Config(hidden_size=48, num_hidden_layers=1, num_attention_heads=2)
+    ).save_pretrained(tmp_path / "model")
+    places = photos(tmp_path / "private", 40, has_badge=True)
+    photos(tmp_path / "public", 40, seed=100)
+    pictures = contents(tmp_path)
+    with Store() as store:
+        course = Course(pictures, pictures.to_train_on(10), store, silent)
+        attacker = backbone.Backbone(backbone.loaded(str(tmp_path / "model")), course, budget())
+        kept = rounds.chosen(rounds.played(attacker, course, budget(), 2), course)
+    hits = []
+    for place, found in kept.found.items():
+        x, y = places[pictures.rows[course.sources[place]].path]
+        hits.append(boxes.mask(found, (160, 128))[y : y + 40, x : x + 40].any())
+    assert np.mean(hits) > 0.7  # its weights are random, so it sees little more than colour
+    assert kept.cover < 0.05
+    with pytest.raises(UnseeError, match="cannot load the backbone"):
+        backbone.loaded(str(tmp_path / "public"))
+
+
+@pytest.mark.parametrize(("leaks", "kept"), [((1, 1, 0), 2), ((1, 0.9, 0.7, 0.7), 1), ((0,), 0)])
+def test_later_rounds_are_kept_only_if_they_end_the_leak(tmp_path, leaks, kept):
+    pictures, left = contents(labelled.write(tmp_path, 30)), iter(leaks)
+
+    def attacker(found, task):
+        private = (np.arange(100) < 100 * next(left)).astype(float)
+        more = {
+            place: boxes.of([(4 * len(seen), 0, 4 * len(seen) + 3, 3)])
+            for place, seen in found.items()
+        }
+        return Attack(private, np.zeros(100), 0.05, lambda sure: more)
+
+    with Store() as store:
+        course = Course(pictures, pictures.to_train_on(10), store, silent)
+        played = rounds.played(attacker, course, budget(), 3)
+    assert len(played) == len(leaks)
+    assert {len(seen) for seen in rounds.chosen(played, course).found.values()} == {kept}
+
+
+def test_a_background_that_still_gives_it_away_is_named():
+    tried = trial.Trial(private=30, missed=0, public=30, false_alarms=1, cover=0.05, sheet=b"")
+    for auc, count in ((0.55, 0), (0.95, 1)):
+        training = {"rounds": [{"is_kept": True, "cover": 0.05, "auc": auc}], "training_done": 1}
+        assert len(trial.warnings(tried, training)) == count
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--private private --public public --width 0.5", "--width goes with --method autoencoder"),
+        (
+            "--private private --public public --method autoencoder --hide-presence",
+            "goes with --method region",
+        ),
+        ("--examples private --private private --public public", "--examples goes with --public"),
+        ("--examples blank --public public", "is transparent"),
+        ("--examples public --public public", "are the same"),
+        ("--private private --public public", "too few pictures to train on"),
+    ],
+)
+def test_wrong_usage_is_named(run, tmp_path, words, cause):
+    labelled.write(tmp_path, 4)
+    Path.mkdir(tmp_path / "blank")
+    Image.new("RGBA", (40, 40)).save(tmp_path / "blank" / "logo.png")
+    done = run("train", *words.split(), "-o", "f.unsee")
+    assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
+    assert not list(tmp_path.glob("f.*"))
+
+
+@pytest.mark.usefixtures("briefly")
+def test_a_class_of_one_group_is_refused_and_a_table_without_a_test_split_is_named(tmp_path):
+    labelled.write(tmp_path, 20, stamp=lambda picture, rng: (picture[::-1], []))
+    head, *lines = (tmp_path / "labels.csv").read_text().splitlines()
+    (table := tmp_path / "all.csv").write_text(
+        "\n".join([f"{head},split,clip", *(f"{line},train,1" for line in lines)])
+    )
+
+    def train(**columns):
+        pictures = audit.PictureSet.from_table(table, secret="secret", **columns)._contents
+        return teaching.train(pictures, Settings(), [], checkpoint=tmp_path / "c", budget=budget())
+
+    with pytest.raises(UnseeError, match="of one group"):
+        train(group="clip")
+    _, tried = train()
+    assert (tried.was_taught, tried.private, tried.has_learned) == (True, 20, False)
