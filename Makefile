@@ -7,13 +7,16 @@ unexport PYTHONDONTWRITEBYTECODE
 
 PYTEST = -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test test-lowest lint
+.PHONY: demo test test-quick test-lowest lint docs
 
 demo: $(VENV)/installed
 	$(BIN)/unsee demo -o unsee-demo --overwrite
 
 test: $(VENV)/installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST)
+
+test-quick: $(VENV)/installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST) -m "not slow"
 
 # Every dependency at the lowest version that pyproject.toml allows. Run it with Python 3.11.
 # RapidOCR brings a second OpenCV, which is held to the same version.
@@ -30,6 +33,9 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
+
+docs: $(VENV)/installed-dev
+	$(BIN)/mkdocs build --strict --quiet
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
