@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,9 @@ def words(*arguments: object) -> list[str]:
 
 
 def hide(source: Path, out: Path, *options: object) -> Path:
-    subprocess.run(words("hide", source, "-o", out, *options), check=True, capture_output=True)
+    done = subprocess.run(words("hide", source, "-o", out, *options), capture_output=True)
+    if done.returncode:
+        raise SystemExit(f"unsee hide failed:\n{done.stderr.decode(errors='replace').rstrip()}")
     return out
 
 
@@ -41,7 +44,7 @@ def peer(program: str) -> Path:
     return path
 
 
-def seconds(command: list[object]) -> float:
+def seconds(command: Sequence[object]) -> float:
     started = time.perf_counter()
     subprocess.run(list(map(str, command)), check=True, capture_output=True)
     return time.perf_counter() - started
