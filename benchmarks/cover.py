@@ -1,7 +1,7 @@
 """How many codes are gone, and what else is painted, beside zxing-cpp and OpenCV."""
 
 import argparse
-import json
+import math
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,53 +11,46 @@ import numpy as np
 import zxingcpp
 from PIL import Image
 
-from benchmarks import peers, sets
+from benchmarks import labelled, peers, score, sets
 from benchmarks.commands import hide
 from unsee.core.arrays import Array
 from unsee.core.regions import mask
+from unsee.detectors import codes
 from unsee.pipeline import plan
 
-SCORER = sets.scorer()
+_COVERED = ("codes-dev", "ean-dev", "scenes/dev", "screens")
+_DECODED = ("codes-dev", "ean-dev", "codes-closeup")
 
 
 def _paint(size: tuple[int, int], outlines: list[Array], path: Path) -> None:
     """A peer's finds get the same margin as ours."""
     outlines = [outline for outline in outlines if np.abs(outline).max() < 4 * max(size)]
-    found = [("code", outline) for outline in plan.with_margins(outlines)]
+    found = plan.merged([("code", outline) for outline in outlines], codes.KIND.margin)
     painted = mask(plan.regions(found, 0, size), *size[::-1])
     image = Image.frombytes("P", size, painted.tobytes())
     image.putpalette([0, 0, 0, 255, 0, 255])
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     image.save(path, "PNG", compress_level=1)
 
 
 def by_peers(folder: Path, work: Path) -> dict[str, Path]:
-    def one(path: Path) -> None:
-        image = Image.open(path).convert("L")
+    def one(name: str) -> None:
+        image = labelled.upright(folder / name).convert("L")
         decoded = peers.by_zxing(np.asarray(image))
-        _paint(image.size, decoded, work / "zxing" / path.name)
+        _paint(image.size, decoded, work / "zxing" / name)
         detected = peers.by_opencv(np.asarray(image))
-        _paint(image.size, decoded + detected, work / "both" / path.name)
+        _paint(image.size, decoded + detected, work / "both" / name)
 
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(one, sets.pictures(folder)))
+        list(pool.map(one, labelled.read(folder)))
     return {"zxing-cpp": work / "zxing", "zxing-cpp + OpenCV": work / "both"}
-
-
-def gone_of_width(folder: Path, out: Path, low: float, high: float) -> dict[str, float]:
-    """The scorer's own test, on the codes in a range of widths."""
-    gone = []
-    for file, polygons in sets.labels(folder).items():
-        paint = SCORER["painted"](out / file)
-        gone += [SCORER["is_gone"](paint, p) for p in polygons if low <= sets.width(p) <= high]
-    return {"regions": len(gone), "gone": round(float(np.mean(gone)), 4)}
 
 
 def decodable(folder: Path) -> list[str]:
     """Pictures in which zxing-cpp, with either of two binarisers, or OpenCV reads a code."""
 
     def reads(path: Path) -> bool:
-        grey = np.asarray(Image.open(path).convert("L"))
+        grey = np.asarray(labelled.upright(path).convert("L"))
         ways = (zxingcpp.Binarizer.LocalAverage, zxingcpp.Binarizer.GlobalHistogram)
         if any(zxingcpp.read_barcodes(grey, binarizer=way) for way in ways):
             return True
@@ -68,29 +61,37 @@ def decodable(folder: Path) -> list[str]:
         return [p.name for p, read in zip(paths, pool.map(reads, paths), strict=True) if read]
 
 
+def _cover(
+    folder: Path, options: list[str], with_peers: bool, widths: tuple[float, float] = (0, math.inf)
+) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        outputs = {"unsee": score.painted(folder, Path(name) / "ours", *options)}
+        outputs |= by_peers(folder, Path(name)) if with_peers else {}
+        for method, out in outputs.items():
+            result = score.of_outputs(folder, out, min_side=widths[0], max_side=widths[1])
+            print(sets.title(folder), method, result, flush=True)
+
+
+def _decoding(folder: Path, options: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        after = decodable(hide(folder, Path(name), *options))
+    print(f"{folder.name}: {len(decodable(folder))} decode before, {len(after)} after", *after)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    sets.add_folders(parser)
     parser.add_argument("--threshold", help="passed to unsee hide")
     parser.add_argument("--no-peers", action="store_true", help="they take most of the time")
     args = parser.parse_args()
     options = ["--threshold", args.threshold] if args.threshold else []
-    cases = [(sets.unpacked(n), None) for n in ("codes-dev", "ean-dev", "scenes/dev", "screens")]
-    cases += [(sets.small_codes(), (16, 48)), (sets.large_photos(), (32, 64))]
-    for folder, widths in cases:
-        with tempfile.TemporaryDirectory() as name:
-            outputs = {"unsee": hide(folder, Path(name) / "ours", "--fill", "#ff00ff", *options)}
-            outputs |= {} if args.no_peers else by_peers(folder, Path(name))
-            for method, out in outputs.items():
-                if widths:
-                    scores = gone_of_width(folder, out, *widths)
-                else:
-                    scores = SCORER["score"](folder, out)
-                    del scores["missed"]
-                print(folder.relative_to(sets.CACHE), method, json.dumps(scores), flush=True)
-    for folder in map(sets.unpacked, ("codes-dev", "ean-dev", "codes-closeup")):
-        with tempfile.TemporaryDirectory() as name:
-            after = decodable(hide(folder, Path(name), *options))
-        print(f"{folder.name}: {len(decodable(folder))} decode before, {len(after)} after", *after)
+    for folder in args.folders or map(sets.unpacked, _COVERED):
+        _cover(folder, options, not args.no_peers)
+    if not args.folders:
+        _cover(sets.small_codes(), options, not args.no_peers, (16, 48))
+        _cover(sets.large_photos(), options, not args.no_peers, (32, 64))
+    for folder in args.folders or map(sets.unpacked, _DECODED):
+        _decoding(folder, options)
 
 
 if __name__ == "__main__":

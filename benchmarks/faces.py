@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from benchmarks import commands, sets
+from benchmarks import commands, labelled, score, sets
 
 _LEAST_SIDE = 24
 # deface has no magenta fill, so its own drawing of solid masks is run on a magenta picture.
@@ -17,32 +17,43 @@ _DEFACE_MASKS = """
 import pathlib, sys, numpy, imageio.v2 as io
 from deface.centerface import CenterFace
 from deface.deface import anonymize_frame
-finder = CenterFace()
+detector = CenterFace()
 for path in pathlib.Path(sys.argv[1]).iterdir():
     picture = io.imread(path)
     mask = numpy.full_like(picture, 255)
-    anonymize_frame(finder(picture, threshold=0.2)[0], mask, 1.3, "solid", False, False, None, 20)
+    anonymize_frame(detector(picture, threshold=0.2)[0], mask, 1.3, "solid", False, False, None, 20)
     io.imsave(pathlib.Path(sys.argv[2]) / path.name, (255 - mask) * numpy.uint8((1, 0, 1)))
 """
 
 
-def _report(title: str, labelled: Path, out: Path) -> None:
-    scores = sets.scorer()["score"](labelled, out, _LEAST_SIDE)
-    del scores["missed"]
-    print(title, json.dumps(scores), flush=True)
+def _by_deface(folder: Path, work: Path) -> Path:
+    """deface reads one flat folder, so it gets copies with numbers for names."""
+    plain, masks, names = work / "plain", work / "masks", list(labelled.read(folder))
+    plain.mkdir()
+    masks.mkdir()
+    for number, name in enumerate(names):
+        with labelled.opened(path := folder / name) as image:
+            if image.mode == "RGB":
+                shutil.copy(path, plain / f"{number}{path.suffix}")
+            else:
+                labelled.upright(path).save(plain / f"{number}.png")
+    commands.seconds([commands.peer("python"), "-c", _DEFACE_MASKS, plain, masks])
+    for mask in masks.iterdir():
+        target = work / "deface" / f"{names[int(mask.stem)]}{mask.suffix}"
+        target.parent.mkdir(parents=True, exist_ok=True)
+        mask.rename(target)
+    return work / "deface"
 
 
-def cover(work: Path) -> None:
-    for name in ("faces-dev", "scenes/dev"):
-        out = work / name.replace("/", "-")
-        commands.hide(sets.unpacked(name), out, "--kinds", "faces", "--fill", "#ff00ff")
-        _report(f"{name} unsee", sets.unpacked(name), out)
-        (plain := work / f"{out.name}-plain").mkdir()
-        (masks := work / f"{out.name}-masks").mkdir()
-        for path in sets.pictures(sets.unpacked(name)):
-            shutil.copy(path, plain)
-        commands.seconds([commands.peer("python"), "-c", _DEFACE_MASKS, plain, masks])
-        _report(f"{name} deface", sets.unpacked(name), masks)
+def cover(folders: list[Path], with_peers: bool) -> None:
+    for folder in folders or map(sets.unpacked, ("faces-dev", "scenes/dev")):
+        ours = score.of_unsee(folder, "--kinds", "faces", min_side=_LEAST_SIDE)
+        print(sets.title(folder), "unsee", ours, flush=True)
+        if with_peers:
+            with tempfile.TemporaryDirectory() as work:
+                masks = _by_deface(folder, Path(work))
+                theirs = score.of_outputs(folder, masks, min_side=_LEAST_SIDE)
+            print(sets.title(folder), "deface", theirs, flush=True)
 
 
 def speed(work: Path) -> None:
@@ -60,7 +71,7 @@ def speed(work: Path) -> None:
         print(f"speed over deface, {suffix}: {theirs / mine:.2f} ({mine:.1f} s, {theirs:.1f} s)")
 
 
-def audit(work: Path) -> None:
+def audit() -> None:
     table = sets.unpacked("celeba64") / "labels.csv"
     arguments = "--labels", table, "--secret", "male", "--kinds", "faces"
     result = commands.audited(sets.CACHE / "faces-male.json", *arguments)
@@ -68,11 +79,21 @@ def audit(work: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (cover, speed, audit)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=parts)
-    with tempfile.TemporaryDirectory() as name:
-        parts[parser.parse_args().part](Path(name))
+    parts = parser.add_subparsers(dest="part", required=True)
+    covering = parts.add_parser("cover")
+    sets.add_folders(covering)
+    covering.add_argument("--no-peers", action="store_true", help="leave deface out")
+    parts.add_parser("speed")
+    parts.add_parser("audit")
+    args = parser.parse_args()
+    if args.part == "cover":
+        cover(args.folders, not args.no_peers)
+    elif args.part == "audit":
+        audit()
+    else:
+        with tempfile.TemporaryDirectory() as name:
+            speed(Path(name))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from benchmarks import sets
+from benchmarks import labelled, sets
 from unsee.core.arrays import Array
 
 TILE, TILES = 224, 125
@@ -36,17 +36,17 @@ def plates(seed: int) -> Path:
         return folder
     for part in ("private", "public", "unseen"):
         (folder / part).mkdir(parents=True, exist_ok=True)
-    rng, labels, rows, taken = np.random.default_rng(seed), sets.labels(source), [], 0
+    rng, labels, rows, taken = np.random.default_rng(seed), labelled.read(source), [], 0
     for file in rng.permutation(sorted(labels)):
         photo, name = Image.open(source / file).convert("RGB"), f"{Path(file).stem}.png"
-        tiles = _tiles(photo, labels[file][0], rng) if taken < TILES else []
+        tiles = _tiles(photo, labels[file][0].corners, rng) if taken < TILES else []
         if len(tiles) == 2:
             taken += 1
             for tile, part in zip(tiles, ("private", "public"), strict=True):
                 tile.save(folder / part / name, compress_level=1)
         else:
             photo.save(folder / "unseen" / name, compress_level=1)
-            rows.append(_label(name, labels[file][0]))
+            rows.append(_label(name, labels[file][0].corners))
     (folder / "unseen" / "labels.jsonl").write_text("\n".join(rows))
     return folder
 

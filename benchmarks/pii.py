@@ -12,11 +12,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks import commands, peers, sets
+from benchmarks import commands, labelled, peers
 from benchmarks.documents import scenes
+from benchmarks.paint import COLOUR, GONE_FROM, Paint
 from unsee.core.arrays import Array
 
-SCORER = sets.scorer()
 _PRESIDIO = """
 import pathlib, sys, tldextract
 tldextract.extract = tldextract.TLDExtract(suffix_list_urls=())  # or it goes online
@@ -29,14 +29,14 @@ for path in map(pathlib.Path, sys.argv[2:]):
 """
 
 
-def is_gone(paint: Array, pieces: list[Array]) -> bool:
+def is_gone(paint: Paint, pieces: list[Array]) -> bool:
     """98% of the box of its ink is painted, in every row that it takes."""
     shares = []
     for piece in pieces:
-        shape = np.zeros_like(paint)
+        shape = np.zeros(paint.mask.shape, np.uint8)
         cv2.fillPoly(shape, [np.round(piece).astype(np.int32)], [1])
-        shares.append(cv2.mean(paint, shape)[0])
-    return min(shares) >= SCORER["WHOLE"]
+        shares.append(cv2.mean(paint.mask.view(np.uint8), shape)[0])
+    return min(shares) >= GONE_FROM
 
 
 def _words(text: str) -> Counter[str]:
@@ -57,8 +57,7 @@ def _read(folder: Path, rows: list[dict]) -> list[Counter[str]]:
 def _report_cover(title: str, folder: Path, rows: list[dict], margin: int = 0) -> None:
     gone: dict[str, list[bool]] = {"all": []}
     for row in rows:
-        paint = SCORER["painted"](folder / row["file"])
-        paint = cv2.dilate(paint, np.ones((2 * margin + 1,) * 2, np.uint8))
+        paint = Paint.of(labelled.upright(folder / row["file"])).grown(margin)
         for item in row["items"]:
             for group in ("all", item["kind"], row["file"][4:]):
                 gone.setdefault(group, []).append(is_gone(paint, item["pieces"]))
@@ -82,7 +81,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         work, scan = Path(name), commands.words("scan", folder, "--kinds", "pii", "--json")
         (found := work / "found.json").write_bytes(subprocess.run(scan, capture_output=True).stdout)
-        painted = commands.hide(folder, work / "paint", "--regions", found, "--fill", "#ff00ff")
+        painted = commands.hide(folder, work / "paint", "--regions", found, "--fill", COLOUR)
         _report_cover("unsee", painted, rows)
         before = _read(folder, rows)
         after = _read(commands.hide(folder, work / "bars", "--regions", found), rows)

@@ -1,29 +1,26 @@
 """The picture sets, unpacked or built in a cache outside the project."""
 
+import argparse
 import json
 import os
-import runpy
 import shutil
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
-import cv2
 import numpy as np
 from PIL import Image
 
+from benchmarks import labelled
+from benchmarks.labelled import pictures as pictures
 from unsee.core.arrays import Array
 
 SHARED = Path(os.environ.get("UNSEE_SHARED", Path(__file__).parents[2] / "shared"))
 CACHE = Path(os.environ.get("UNSEE_DATA", Path.home() / ".cache" / "unsee-data"))
-os.environ.setdefault("UNSEE_MODELS", str(SHARED / "models"))  # for the commands that are timed
+if (SHARED / "models").is_dir():
+    os.environ.setdefault("UNSEE_MODELS", str(SHARED / "models"))  # for the commands that are timed
 
 Labelled = tuple[str, Image.Image, list[Array]]
-
-
-def scorer() -> dict[str, Any]:
-    return runpy.run_path(str(SHARED / "tools" / "score_cover.py"))
 
 
 def unpacked(name: str) -> Path:
@@ -37,17 +34,15 @@ def unpacked(name: str) -> Path:
     return CACHE / name
 
 
-def pictures(folder: Path) -> list[Path]:
-    return sorted(p for p in folder.rglob("*") if p.suffix in (".webp", ".jpg", ".png"))
+def add_folders(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folders", nargs="*", type=Path, help="labelled folders, in place of the published sets"
+    )
 
 
-def labels(folder: Path) -> dict[str, list[Array]]:
-    rows = map(json.loads, (folder / "labels.jsonl").read_text().splitlines())
-    return {r["file"]: [np.array(x["polygon"], np.float32) for x in r["regions"]] for r in rows}
-
-
-def width(polygon: Array) -> float:
-    return float(min(cv2.minAreaRect(polygon.astype(np.float32))[1]))
+def title(folder: Path) -> Path:
+    """A published set's name, or else the folder as it was given."""
+    return folder.relative_to(CACHE) if folder.is_relative_to(CACHE) else folder
 
 
 def _built(name: str, make: Callable[[], Iterator[Labelled]]) -> Path:
@@ -67,14 +62,14 @@ def _built(name: str, make: Callable[[], Iterator[Labelled]]) -> Path:
 def _shrunk(low: float, high: float) -> Iterator[Labelled]:
     """Photos of codes-dev, each shrunk until its median code has a width drawn from the range."""
     rng, folder = np.random.default_rng(0), unpacked("codes-dev")
-    for file, polygons in labels(folder).items():
-        median = float(np.median([width(polygon) for polygon in polygons])) if polygons else 0
+    for file, labels in labelled.read(folder).items():
+        median = float(np.median([label.width for label in labels])) if labels else 0
         if median >= low:
             image = Image.open(folder / file).convert("RGB")
             factor = min(rng.uniform(low, high) / median, 1)
             small = image.resize([round(n * factor) for n in image.size], Image.Resampling.LANCZOS)
             scale = np.divide(small.size, image.size)
-            yield f"{Path(file).stem}.jpg", small, [polygon * scale for polygon in polygons]
+            yield f"{Path(file).stem}.jpg", small, [label.corners * scale for label in labels]
 
 
 def small_codes() -> Path:

@@ -4,7 +4,6 @@ Run it again to resume. Delete the output folder to start afresh.
 """
 
 import argparse
-import tempfile
 import time
 from pathlib import Path
 
@@ -13,18 +12,16 @@ import zxingcpp
 from PIL import Image
 
 import unsee
-from benchmarks import commands, cover, photos, sets
+from benchmarks import commands, photos, score, sets
 from unsee.core.arrays import Array
 
 LOGO_SIDES, SMALL_SIDES = (32, 200), (36, 56)
 
 
 def scored(file: Path, folder: Path) -> str:
-    with tempfile.TemporaryDirectory() as work:
-        out = commands.hide(folder, Path(work) / "out", "--filter", str(file), "--fill", "#ff00ff")
-        score = cover.SCORER["score"](folder, out)
-    gone = f"{score['gone']:.1%} of {score['regions']} gone, " if score["regions"] else ""
-    return f"{gone}collateral {score['collateral']:.2%}, {score['touched']:.1%} touched"
+    result = score.of_unsee(folder, "--filter", file)
+    gone = f"{result.gone:.1%} of {result.regions} gone, " if result.regions else ""
+    return f"{gone}collateral {result.collateral:.2%}, {result.touched:.1%} touched"
 
 
 def speed(file: Path, folder: Path) -> str:
@@ -40,7 +37,7 @@ def speed(file: Path, folder: Path) -> str:
     ours, codes = unsee.load(file), unsee.load()
     key = {"key": bytes(range(32))} if ours._redactor.hides_presence else {}
     times = np.min([(seconds(ours, **key), seconds(codes)) for _ in range(3)], axis=0)
-    return f"{times[0] / times[1]:.2f} times the code finder's time"
+    return f"{times[0] / times[1]:.2f} times the code detector's time"
 
 
 def plates(out: Path, seed: int) -> None:

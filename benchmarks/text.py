@@ -1,6 +1,6 @@
 """On real pictures: how much writing `text` covers, and what `pii` covers that it should not."""
 
-import json
+import argparse
 import re
 import tempfile
 from collections.abc import Iterator
@@ -8,19 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import commands, peers, sets
+from benchmarks import commands, labelled, peers, score, sets
+from benchmarks.paint import COLOUR, Paint
 from unsee.core.arrays import Array
 
-SCORER = sets.scorer()
-# Apart from the finder's own rules: an address with "@", and numbers after a telephone's label.
+# Apart from the detector's own rules: an address with "@", and numbers after a telephone's label.
 _PERSONAL = re.compile(
     r"(?i)\S+@\S+\.\S+|\b(?:tel|fax|phone|h/?p|hotline|mobile|careline|whatsapp|call)\b[^\d(+]{0,14}"
     r"(?P<number>[\d(+][\d\s()/,+-]{6,})|\+\d[\d ()-]{8,}"
 )
-
-
-def _rows(folder: Path) -> list[dict]:
-    return [json.loads(line) for line in (folder / "labels.jsonl").read_text().splitlines()]
 
 
 def _harmless_words(text: str, corners: Array) -> Iterator[tuple[str, Array]]:
@@ -37,43 +33,43 @@ def _harmless_words(text: str, corners: Array) -> Iterator[tuple[str, Array]]:
 def _wrongly_covered(title: str, lines: dict[Path, list[tuple[str, Array]]]) -> None:
     count, covered = 0, []
     for path, own in lines.items():
-        paint = SCORER["painted"](path)
+        paint = Paint.of(labelled.upright(path)).mask
         for word, (x, y) in (pair for line in own for pair in _harmless_words(*line)):
             count += 1
             covered += [word] * int(paint[min(int(y), len(paint) - 1), int(x)])
     print(f"pii, {title}: {len(covered)} of {count} words, {len(covered) / count:.2%}", covered)
 
 
-def main() -> None:
+def _published(work: Path) -> None:
     folder, screens = sets.unpacked("text-dev"), sets.unpacked("screens")
-    with tempfile.TemporaryDirectory() as name:
-        out = commands.hide(folder, Path(name) / "text", "--kinds", "text", "--fill", "#ff00ff")
-        scores = SCORER["score"](folder, out)
-        del scores["missed"]
-        print("text, text-dev", json.dumps(scores))
-        for part in ("receipt", "street"):
-            gone = [
-                SCORER["is_gone"](paint, polygon)
-                for file, polygons in sets.labels(folder).items()
-                if file.startswith("receipt") == (part == "receipt")
-                for paint in [SCORER["painted"](out / file)]
-                for polygon in polygons
-            ]
-            print(f"text, {part}s: {np.mean(gone):.1%} of {len(gone)}", flush=True)
+    out = score.painted(folder, work / "text", "--kinds", "text")
+    print("text, text-dev", score.of_outputs(folder, out))
+    labels = labelled.read(folder)
+    receipts = [name for name in labels if name.startswith("receipt")]
+    streets = [name for name in labels if name not in receipts]
+    for part, names in {"receipts": receipts, "streets": streets}.items():
+        gone: list[bool] = []
+        for name in names:
+            gone += map(Paint.read(folder, out, name).hides, labels[name])
+        print(f"text, {part}: {np.mean(gone):.1%} of {len(gone)}", flush=True)
 
-        options = "--kinds", "pii", "--fill", "#ff00ff"
-        receipts = [row for row in _rows(folder) if row["file"].startswith("receipt")]
-        out = Path(name) / "pii"
-        commands.seconds(
-            commands.words("hide", *(folder / r["file"] for r in receipts), "-o", out, *options)
-        )
-        lines = {
-            out / row["file"]: [(r["text"], np.array(r["polygon"])) for r in row["regions"]]
-            for row in receipts
-        }
-        _wrongly_covered("receipts", lines)
-        commands.hide(screens, out, *options)
-        _wrongly_covered("screens", {out / p.name: peers.by_ocr(p) for p in sets.pictures(screens)})
+    out, options = work / "pii", ("--kinds", "pii", "--fill", COLOUR)
+    commands.seconds(commands.words("hide", *(folder / n for n in receipts), "-o", out, *options))
+    lines = {out / name: [(one.text, one.corners) for one in labels[name]] for name in receipts}
+    _wrongly_covered("receipts", lines)
+    commands.hide(screens, out, *options)
+    _wrongly_covered("screens", {out / p.name: peers.by_ocr(p) for p in sets.pictures(screens)})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    sets.add_folders(parser)
+    folders = parser.parse_args().folders
+    for folder in folders:
+        print(f"text, {sets.title(folder)}", score.of_unsee(folder, "--kinds", "text"), flush=True)
+    if not folders:
+        with tempfile.TemporaryDirectory() as name:
+            _published(Path(name))
 
 
 if __name__ == "__main__":

@@ -15,10 +15,10 @@ import numpy as np
 
 import unsee
 from benchmarks import commands, footage, peers, sets
+from benchmarks.paint import COLOUR, GONE_FROM
 from unsee.core.arrays import Array
 from unsee.core.regions import mask
 
-WHOLE = sets.scorer()["WHOLE"]
 _LEAST_IN_VIEW = 16  # pixels of a secret that count as showing it
 # The same reader, encoder and threads, and no filter.
 _FLOOR = """
@@ -50,7 +50,7 @@ def is_gone(rgb: Array, outline: Array) -> bool | None:
     ):
         return None
     paint = cv2.dilate(cv2.inRange(part, (200, 0, 200), (255, 70, 255)), np.ones((3, 3)))
-    return cv2.mean(paint, shape)[0] >= 255 * WHOLE
+    return cv2.mean(paint, shape)[0] >= 255 * GONE_FROM
 
 
 class Score:
@@ -96,7 +96,7 @@ def _real() -> list[Path]:
 def cover(work: Path, seeds: range) -> None:
     score, before, after = Score(), 0, 0
     for path, labels in map(footage.codes, seeds):
-        score.add(commands.hide(path, work / path.name, "--fill", "#ff00ff"), labels)
+        score.add(commands.hide(path, work / path.name, "--fill", COLOUR), labels)
         before += decoding(path)
         after += decoding(commands.hide(path, work / "plain.mp4", "--overwrite"))
     print(f"{len(seeds)} seeded clips: {score}\nframes that decode: {before}, then {after}")
@@ -108,7 +108,7 @@ def cover(work: Path, seeds: range) -> None:
 def terminal(work: Path, seeds: range) -> None:
     score = Score()
     for path, labels in map(footage.terminal, seeds[2:5]):  # 0 and 1 were used in building
-        options = "--kinds", "pii", "--fill", "#ff00ff"
+        options = "--kinds", "pii", "--fill", COLOUR
         score.add(commands.hide(path, work / path.name, *options), labels)
     print(f"terminals: {score}")
 
@@ -125,7 +125,7 @@ def stills(work: Path, seeds: range) -> None:
                     cover = mask(result.regions, *shape)
                     areas += cover.sum(), mask(found, *shape).sum()
                     shares += [cover[_without_margin(one, shape)].mean() for one in found]
-        gone = sum(share >= WHOLE for share in shares)
+        gone = sum(share >= GONE_FROM for share in shares)
         print(
             f"{kind}: {gone} of {len(shares)}, with {areas[0] / max(areas[1], 1):.2f} of the area"
         )
