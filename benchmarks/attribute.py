@@ -32,7 +32,7 @@ def main() -> None:
         choices=(names := ["curves", "aware", "utilities", "timed"]),
         default=names,
     )
-    parser.add_argument("--methods", help="for the curves (default: the channel and its rivals)")
+    parser.add_argument("--methods", help="for the curves (default: the channel and its baselines)")
     given = parser.parse_args()
     folder = given.out / given.secret
     data = ["--labels", sets.unpacked("celeba64") / "labels.csv", "--secret", given.secret]

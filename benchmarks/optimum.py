@@ -28,15 +28,17 @@ SOURCES = {
 def main() -> None:
     print("| Source | Channel | ε | Learned TV | D* | Learned distortion | Near enough |")
     print("|---|---|---|---|---|---|---|")
-    for name, (laws, prior, costs, epsilons) in SOURCES.items():
-        laws, priors = np.array(laws), np.array([1 - prior, prior])
+    for name, (distributions, prior, costs, epsilons) in SOURCES.items():
+        distributions, priors = np.array(distributions), np.array([1 - prior, prior])
         for aware in (False, True):
             for epsilon in epsilons:
                 best = limits.optimum(
-                    laws, priors=priors, costs=costs, epsilon=epsilon, aware=aware
+                    distributions, priors=priors, costs=costs, epsilon=epsilon, aware=aware
                 )
-                channel = finite.learned(laws, priors, costs, Goal(epsilon=epsilon), aware=aware)
-                distortion, tv = finite.measures(channel, laws, priors, costs)
+                channel = finite.learned(
+                    distributions, priors, costs, Goal(epsilon=epsilon), aware=aware
+                )
+                distortion, tv = finite.measures(channel, distributions, priors, costs)
                 is_near = abs(distortion - best.distortion) <= max(0.05 * best.distortion, 0.01)
                 print(
                     f"| {name} | {'aware' if aware else 'blind'} | {epsilon} | {tv:.4f} |"

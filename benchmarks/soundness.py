@@ -13,7 +13,7 @@ KNOWN = {
     (520, 480, 1000): 0,
     (1000, 0, 1000): 0.992636,
 }
-TRIALS, ATTACKERS = 5000, 6
+SIMULATIONS, ATTACKERS = 5000, 6
 
 
 def known() -> None:
@@ -26,8 +26,8 @@ def simulated() -> None:
     """The worst case: every attacker is the best possible, and they err independently."""
     rng = np.random.default_rng(0)
     for tv, count in ((0, 50), (0, 2000), (0.2, 200), (0.5, 2000), (0.95, 200)):
-        hits = rng.binomial(count, [(1 + tv) / 2, (1 - tv) / 2], (TRIALS, ATTACKERS, 2))
-        bounds = [tv_lower_bound([Tally(t, count, f, count) for t, f in trial]) for trial in hits]
+        hits = rng.binomial(count, [(1 + tv) / 2, (1 - tv) / 2], (SIMULATIONS, ATTACKERS, 2))
+        bounds = [tv_lower_bound([Tally(t, count, f, count) for t, f in run]) for run in hits]
         print(
             f"TV {tv}, {count} a class: the bound is higher in {np.mean(np.array(bounds) > tv):.2%}"
         )

@@ -1,4 +1,4 @@
-"""The fonts and layouts on which the finder's rules were worked out. Not for the score."""
+"""The fonts and layouts on which the detector's rules were worked out. Not for the score."""
 
 from random import Random
 

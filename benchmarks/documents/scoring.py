@@ -1,4 +1,4 @@
-"""The fonts and layouts of the score. None of the finder's rules was worked out on them."""
+"""The fonts and layouts of the score. None of the detector's rules was worked out on them."""
 
 from random import Random
 

@@ -1,1 +1,1 @@
-"""Training of the code finder. See README.md in this folder."""
+"""Training of the code detector. See README.md in this folder."""

@@ -1,4 +1,4 @@
-"""What both networks' training crops have in common: targets, and changes of tone."""
+"""What both networks' training crops have in common: targets, and augmentation."""
 
 import cv2
 import numpy as np

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from recipes.codes import fitting
-from recipes.codes.networks import Judge, Proposer
+from recipes.codes.networks import Proposer, Verifier
 
 
 class _Chances(nn.Module):
@@ -23,8 +23,8 @@ class _Chances(nn.Module):
 
 
 def export(checkpoint: Path, target: Path) -> Path:
-    """Write `proposer.pt` or `judge.pt` into the folder `target`."""
-    network = Proposer() if checkpoint.stem == "proposer" else Judge()
+    """Write `proposer.pt` or `verifier.pt` into the folder `target`."""
+    network = Proposer() if checkpoint.stem == "proposer" else Verifier()
     fitting.restore(network, checkpoint)
     path = target / f"{checkpoint.stem}.onnx"
     is_proposer = isinstance(network, Proposer)
@@ -44,9 +44,9 @@ def export(checkpoint: Path, target: Path) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
-    parser.add_argument("target", type=Path, help="src/unsee/filters/codes, to ship them")
+    parser.add_argument("target", type=Path, help="src/unsee/detectors/codes, to ship them")
     args = parser.parse_args()
-    for name in ("proposer.pt", "judge.pt"):
+    for name in ("proposer.pt", "verifier.pt"):
         print(export(args.work / name, args.target))
 
 

@@ -1,4 +1,4 @@
-"""Step 3: collect the windows that the proposer asks about, for the judge to learn from."""
+"""Step 3: collect the windows that the proposer asks about, for the verifier to learn from."""
 
 import argparse
 from concurrent.futures import ThreadPoolExecutor

@@ -63,7 +63,7 @@ class Proposer(_Shape):
         return self.map_and_features(grey)[0]
 
 
-class Judge(_Shape):
+class Verifier(_Shape):
     """Says whether a window has a code in its middle, and marks all codes in it at half size."""
 
     def __init__(self) -> None:

@@ -1,6 +1,6 @@
-"""Draw the background windows that the judge takes for codes, to find gaps in the labels.
+"""Draw the background windows that the verifier takes for codes, to find gaps in the labels.
 
-Those that do hold a code go into `unlabelled.json`, or the judge would be taught to miss them.
+Those that do hold a code go into `unlabelled.json`, or the verifier would learn to miss them.
 """
 
 import argparse
@@ -10,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from recipes.codes import crops, lessons
+from recipes.codes import crops, verifier_dataset
 from recipes.codes.export import export
 from unsee.core import polygons
 from unsee.core.networks import Network
@@ -24,7 +24,10 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--sheets", type=int, default=4)
     args = parser.parse_args()
-    network, pools = Network(export(args.work / "judge.pt", args.work)), lessons.pools(args.work)
+    network, pools = (
+        Network(export(args.work / "verifier.pt", args.work)),
+        verifier_dataset.pools(args.work),
+    )
     windows = [
         pools[name][i] for name in ("real off", "clean off") for i in range(len(pools[name].rows))
     ]

@@ -55,7 +55,7 @@ def _crop(rng: Generator, example: Example, pyramid: Pyramid, synthetic: bool) -
         centre = outline.mean(axis=0) + rng.uniform(-60, 60, 2) / zoom
     level = max(0, int(-np.log2(zoom / 1.35)))
     angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.3 else 0.0
-    if rng.random() < 0.5 and not angle:  # pixel for pixel, as the finder sees a level
+    if rng.random() < 0.5 and not angle:  # pixel for pixel, as the detector sees a level
         zoom = 0.5**level
     axes = zoom * np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     matrix = np.column_stack([axes, (SIDE / 2 - axes @ centre).round()])

@@ -9,8 +9,8 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from recipes.codes import fitting, lessons
-from recipes.codes.networks import Judge
+from recipes.codes import fitting, verifier_dataset
+from recipes.codes.networks import Verifier
 
 _SHARES = {  # of one worker's batch
     "synthetic codes": 11,
@@ -30,13 +30,16 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     fitting.start(args.seed)
-    pools, network = lessons.pools(args.work), Judge()
+    pools, network = verifier_dataset.pools(args.work), Verifier()
     print({name: len(pools[name].rows) for name in _SHARES})
     sources = [pools[name] for name, count in _SHARES.items() for _ in range(count)]
 
     def loss(rng: Generator) -> Tensor:
         drawn = np.concatenate([pools[name].draw(rng, count) for name, count in _SHARES.items()])
-        made = [lessons.lesson(rng, *pool[i]) for pool, i in zip(sources, drawn, strict=True)]
+        made = [
+            verifier_dataset.training_example(rng, *pool[i])
+            for pool, i in zip(sources, drawn, strict=True)
+        ]
         layers = zip(*made, strict=True)
         grey, code, known, truth, sure = (torch.from_numpy(np.stack(layer)) for layer in layers)
         marks, verdict = network((grey[:, None].float() - 128) / 64)
@@ -46,7 +49,7 @@ def main() -> None:
         outlines = cross_entropy(marks[:, 0], code, weight=known)
         return 2 * outlines + cross_entropy(verdict, truth, weight=sure)
 
-    checkpoint = args.work / "judge.pt"
+    checkpoint = args.work / "verifier.pt"
     fitting.fit(network, loss, checkpoint=checkpoint, steps=args.steps, rate=0.015, seed=args.seed)
 
 

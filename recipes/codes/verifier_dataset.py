@@ -1,4 +1,4 @@
-"""The judge's training windows, and their targets."""
+"""The verifier's training windows, and their targets."""
 
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
@@ -16,7 +16,7 @@ from unsee.core.pyramid import LOOK_SIDE, MIDDLE, Pyramid, Window, levelled
 
 @dataclass
 class Pool:
-    """Windows of one kind. Those that the judge gets wrong are drawn more often."""
+    """Windows of one kind. Those that the verifier gets wrong are drawn more often."""
 
     examples: list[Example]
     pyramids: list[Pyramid]
@@ -24,7 +24,7 @@ class Pool:
     """Each is the example's index, then the window's fields."""
     errors: Array
     base: float
-    """The odds of a window that the judge gets right. Its error adds up to 0.5."""
+    """The odds of a window that the verifier gets right. Its error adds up to 0.5."""
     _coming: list[int] = field(default_factory=list)
 
     def draw(self, rng: Generator, count: int) -> list[int]:
@@ -73,7 +73,7 @@ def pools(work: Path) -> dict[str, Pool]:
             for code in example.codes
         ]
         on = [row for row in mined[~off] if _shows_enough(examples[int(row[0])], Window(*row[1:]))]
-        # The codes that stay hardest are barely there, and teach the judge to accept smudges.
+        # The codes that stay hardest are barely there, and make the verifier accept smudges.
         for kind, rows, base in (
             ("codes", codes, 0.3),
             ("on", on, 0.3),
@@ -119,7 +119,9 @@ def targets(example: Example, window: Window) -> tuple[Array, Array]:
     return code * inside, np.maximum(known, code)
 
 
-def lesson(rng: Generator, example: Example, pyramid: Pyramid, window: Window) -> list[Array]:
+def training_example(
+    rng: Generator, example: Example, pyramid: Pyramid, window: Window
+) -> list[Array]:
     """The window, its map of codes, the map's weights, the verdict and the verdict's weight."""
     window = _jittered(rng, window)
     grey = pyramid.cut(window)
