@@ -34,6 +34,12 @@ def moire(rng: Generator, picture: Array) -> Array:
     return (picture * (1 + rng.uniform(0.05, 0.25) * wave)).astype(np.float32)
 
 
+def compressed(grey: Array, quality: int) -> Array:
+    """Saved as a JPEG, and read again."""
+    _, data = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, quality])
+    return np.asarray(cv2.imdecode(data, cv2.IMREAD_GRAYSCALE))
+
+
 def photograph(rng: Generator, picture: Array, sharpest_blur: float) -> Array:
     """Light and expose a float32 scene. `sharpest_blur` caps the blur, so codes stay visible."""
     if rng.random() < 0.5:
@@ -63,8 +69,5 @@ def photograph(rng: Generator, picture: Array, sharpest_blur: float) -> Array:
         )
     exposed = np.clip(picture, 0, 255).astype(np.uint8)
     if rng.random() < 0.75:
-        _, data = cv2.imencode(
-            ".jpg", exposed, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(25, 95))]
-        )
-        return cv2.imdecode(data, cv2.IMREAD_GRAYSCALE)
+        return compressed(exposed, int(rng.integers(25, 95)))
     return exposed

@@ -32,6 +32,11 @@ class Example:
     """Outlines that count neither as code nor as background."""
     name: str = ""
 
+    @property
+    def frame(self) -> Array:
+        """The outline of the whole picture."""
+        return np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * self.grey.shape[::-1]
+
 
 def _tilt(patch: Array, fold: int) -> tuple[float, float]:
     """The edges' main direction modulo a quarter turn, and how well they agree (0–1)."""

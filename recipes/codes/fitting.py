@@ -1,8 +1,9 @@
 """The training loop that both networks share. It resumes from its checkpoint."""
 
+import argparse
 import multiprocessing
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import cv2
@@ -11,6 +12,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
+from unsee.core.arrays import Array
 from unsee.nn.optimiser import Optimiser
 
 WORKERS = 2
@@ -21,6 +23,12 @@ def restore(network: nn.Module, checkpoint: Path) -> int:
     state = torch.load(checkpoint, weights_only=True)
     network.load_state_dict(state["weights"])
     return int(state["step"])
+
+
+def batch(examples: Sequence[Sequence[Array]]) -> list[Tensor]:
+    """One tensor for each layer of the examples. The first, grey, becomes the networks' input."""
+    grey, *targets = (torch.from_numpy(np.stack(layer)) for layer in zip(*examples, strict=True))
+    return [(grey[:, None].float() - 128) / 64, *targets]
 
 
 def fit(
@@ -73,8 +81,17 @@ def fit(
     work(0)
 
 
-def start(seed: int) -> None:
-    """Call before any other use of PyTorch: its thread pool would not survive the fork."""
+def start(description: str | None, *, steps: int) -> argparse.Namespace:
+    """Read a training script's arguments, and seed PyTorch.
+
+    Call it before any other use of PyTorch, whose thread pool would not survive the fork.
+    """
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--steps", type=int, default=steps)
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
     cv2.setNumThreads(0)
     torch.set_num_threads(1)
-    torch.manual_seed(seed)
+    torch.manual_seed(args.seed)
+    return args

@@ -1,11 +1,7 @@
 """Step 2: train the network that proposes candidates."""
 
-import argparse
-from pathlib import Path
-
 import cv2
 import numpy as np
-import torch
 from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
@@ -65,19 +61,13 @@ def _crop(rng: Generator, example: Example, pyramid: Pyramid, synthetic: bool) -
     target, weight = _targets(example, matrix)
     if example.codes:  # nothing can be known of the part of a code that the frame cut off
         inside = np.zeros_like(weight)
-        frame = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size
-        crops.draw(inside, crops.moved(frame, matrix) / 4, 1)
+        crops.draw(inside, crops.moved(example.frame, matrix) / 4, 1)
         target *= inside
     return crops.turned(rng, crops.retoned(rng, grey), target, weight)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("--steps", type=int, default=16_000)
-    parser.add_argument("--seed", type=int, default=0)
-    args = parser.parse_args()
-    fitting.start(args.seed)
+    args = fitting.start(__doc__, steps=16_000)
     shares = {"synthetic": 15, "real": 11, "clean": 6}
     sets = {
         name: [(example, Pyramid(example.grey)) for example in prepare.load(args.work, name)]
@@ -91,9 +81,8 @@ def main() -> None:
             for name, count in shares.items()
             for index in rng.integers(len(sets[name]), size=count)
         ]
-        layers = zip(*made, strict=True)
-        grey, target, weight = (torch.from_numpy(np.stack(layer)[:, None]) for layer in layers)
-        logits = network((grey.float() - 128) / 64)
+        grey, target, weight = fitting.batch(made)
+        logits = network(grey)[:, 0]
         each = functional.binary_cross_entropy_with_logits(logits, target, reduction="none")
         focus = 0.1 + (logits.detach().sigmoid() - target).abs()
         return 10 * (each * focus * weight).mean()

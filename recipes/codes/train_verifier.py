@@ -1,10 +1,6 @@
 """Step 4: train the network that takes a second look at each candidate."""
 
-import argparse
-from pathlib import Path
-
 import numpy as np
-import torch
 from numpy.random import Generator
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
@@ -24,12 +20,7 @@ _SHARES = {  # of one worker's batch
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("--steps", type=int, default=14_000)
-    parser.add_argument("--seed", type=int, default=0)
-    args = parser.parse_args()
-    fitting.start(args.seed)
+    args = fitting.start(__doc__, steps=14_000)
     pools, network = verifier_dataset.pools(args.work), Verifier()
     print({name: len(pools[name].rows) for name in _SHARES})
     sources = [pools[name] for name, count in _SHARES.items() for _ in range(count)]
@@ -40,9 +31,8 @@ def main() -> None:
             verifier_dataset.training_example(rng, *pool[i])
             for pool, i in zip(sources, drawn, strict=True)
         ]
-        layers = zip(*made, strict=True)
-        grey, code, known, truth, sure = (torch.from_numpy(np.stack(layer)) for layer in layers)
-        marks, verdict = network((grey[:, None].float() - 128) / 64)
+        grey, code, known, truth, sure = fitting.batch(made)
+        marks, verdict = network(grey)
         errors = (verdict.detach().sigmoid() - truth).abs() * sure
         for pool, index, error in zip(sources, drawn.tolist(), errors.tolist(), strict=True):
             pool.errors[index] = 0.4 * pool.errors[index] + 0.6 * error

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from recipes.codes import crops, prepare
-from recipes.codes.camera import log_uniform
+from recipes.codes.camera import compressed, log_uniform
 from recipes.codes.examples import Example
 from unsee.core.arrays import Array
 from unsee.core.pyramid import LOOK_SIDE, MIDDLE, Pyramid, Window, levelled
@@ -100,8 +100,7 @@ def _degraded(rng: Generator, grey: Array) -> Array:
     side = round(log_uniform(rng, 28, 80))
     small = cv2.resize(grey, (side, side), interpolation=cv2.INTER_AREA)
     if rng.random() < 0.6:
-        quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 95))]
-        small = cv2.imdecode(cv2.imencode(".jpg", small, quality)[1], cv2.IMREAD_GRAYSCALE)
+        small = compressed(small, int(rng.integers(45, 95)))
     return cv2.resize(small, grey.shape)
 
 
@@ -114,8 +113,7 @@ def targets(example: Example, window: Window) -> tuple[Array, Array]:
         crops.draw(known, crops.moved(outline, matrix), 0)
     for each in example.codes:
         crops.draw(code, crops.moved(each.outline, matrix), 1)
-    frame = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * example.grey.shape[::-1]
-    crops.draw(inside, crops.moved(frame, matrix), 1)
+    crops.draw(inside, crops.moved(example.frame, matrix), 1)
     return code * inside, np.maximum(known, code)
 
 
