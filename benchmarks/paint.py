@@ -29,8 +29,8 @@ def _output(outputs: Path, name: str) -> Path:
     """The file of that name, or else the one that has it in another format."""
     if (path := outputs / name).is_file():
         return path
-    alike = path.parent.glob(f"{glob.escape(path.stem)}.*")
-    alike = sorted(other for other in alike if formats.by_name(other))
+    named = path.parent.glob(f"{glob.escape(path.stem)}.*")
+    alike = sorted(other for other in named if formats.by_name(other))
     for stem in (path.name, path.stem):
         if len(found := [other for other in alike if other.stem == stem]) == 1:
             return found[0]

@@ -54,6 +54,7 @@ def _published(work: Path) -> None:
         print(f"text, {part}: {np.mean(gone):.1%} of {len(gone)}", flush=True)
 
     out, options = work / "pii", ("--kinds", "pii", "--fill", COLOUR)
+    out.mkdir()  # or a single receipt would take this as its file name
     commands.seconds(commands.words("hide", *(folder / n for n in receipts), "-o", out, *options))
     lines = {out / name: [(one.text, one.corners) for one in labels[name]] for name in receipts}
     _wrongly_covered("receipts", lines)
