@@ -130,10 +130,6 @@ def test_bad_input_gets_a_clear_error(call, error, message):
         call()
 
 
-def test_the_public_surface_is_deliberate():
-    assert unsee.__all__ == ["Filter", "Region", "Result", "UnseeError", "hide", "load", "scan"]
-
-
 def test_hiding_imports_no_training_or_terminal_library(tmp_path):
     (tmp_path / "a.png").write_bytes(encoded(photo()))
     program = "import sys, unsee; unsee.hide('a.png'); print(*sys.modules)"

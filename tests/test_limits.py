@@ -71,6 +71,7 @@ def squares(points):
         ),
     ],
 )
+@pytest.mark.slow
 def test_the_known_curves(sources, prior, costs, epsilons, blind, aware, error):
     problem = {"priors": (1 - prior, prior), "costs": costs}
     for is_aware, curve in ((False, blind), (True, aware)):

@@ -39,6 +39,7 @@ def written(done):
     return sorted(re.findall(r"wrote out/(.*)", done.stderr))
 
 
+@pytest.mark.slow
 def test_resume_skips_only_what_is_unchanged(run, tmp_path):
     folder, out = fill(tmp_path / "in", 5), tmp_path / "out"
     run("hide", "in", "-o", "out")
@@ -57,6 +58,7 @@ def test_resume_skips_only_what_is_unchanged(run, tmp_path):
         assert len(written(run("hide", "in", "-o", "out", "--resume", *setting))) == 5
 
 
+@pytest.mark.slow
 def test_resume_loses_nothing_of_the_users(run, tmp_path, home):
     folder, out = fill(tmp_path / "in", 5), tmp_path / "out"
     run("hide", "in", "-o", "out", "--resume")
@@ -97,6 +99,7 @@ def test_a_manifests_records_outlive_a_run_that_dies(run, tmp_path, home):
     assert not list(tmp_path.glob(".m.*"))
 
 
+@pytest.mark.slow
 def test_the_manifest_has_every_input_and_serves_for_resuming(run, tmp_path, home):
     folder, manifest = fill(tmp_path / "in", 1), tmp_path / "in" / "manifest.jsonl"
     (folder / "broken.png").write_bytes(b"\x89PNG")
@@ -132,6 +135,7 @@ def test_the_manifest_has_every_input_and_serves_for_resuming(run, tmp_path, hom
         b"in/part 0\0in/part 0/0.jpg\0in/part 1/0.jpg\0",
     ],
 )
+@pytest.mark.slow
 def test_a_list_keeps_its_paths_however_it_was_saved(run, tmp_path, listing):
     fill(tmp_path / "in", 3)
     assert run("hide", "--files-from", "-", "-o", "out", stdin=listing).returncode == 0
@@ -164,6 +168,7 @@ def wait_for(folder, count, command):
         time.sleep(0.01)
 
 
+@pytest.mark.slow
 def test_a_killed_run_is_resumed_to_the_same_files(run, tmp_path):
     fill(tmp_path / "in", 90)
     run("hide", "in", "-o", "whole")
@@ -186,6 +191,7 @@ def test_a_killed_run_is_resumed_to_the_same_files(run, tmp_path):
 @pytest.mark.parametrize(
     "words", ["hide photo.png", "scan photo.png", "live a.mp4 --to b.mp4", "serve"]
 )
+@pytest.mark.slow
 def test_an_absent_device_is_an_error(run, words):
     done = run(*words.split(), "--device", "cuda")
     assert (done.returncode, "no provider for cuda" in done.stderr) == (2, True)
@@ -236,6 +242,7 @@ sys.addaudithook(watch)
 """
 
 
+@pytest.mark.slow
 def test_ray_grows_with_its_cluster_and_fails_only_the_file_that_kills_workers(run, tmp_path):
     """The first worker stands still until one on a node that joins later has begun."""
     fill(tmp_path / "in", 60)
@@ -272,6 +279,7 @@ def test_ray_grows_with_its_cluster_and_fails_only_the_file_that_kills_workers(r
 
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+@pytest.mark.slow
 def test_an_embedded_ray_and_its_workers_stay_on_loopback_and_copy_nothing(tmp_path, monkeypatch):
     """It runs without a network, so a probe would be seen and go nowhere."""
     if subprocess.run(["unshare", "-rn", "true"]).returncode:

@@ -77,6 +77,7 @@ def test_another_extension_on_the_output_converts(run, tmp_path):
 
 
 @posix
+@pytest.mark.slow
 def test_any_name_is_taken_and_shown_as_text(run, tmp_path):
     names = ["[red]日本 é.png", "-dash.png", "line\nbreak\x1b[2J.png", os.fsdecode(b"\xff.png")]
     (tmp_path / "in").mkdir()
@@ -90,6 +91,7 @@ def test_any_name_is_taken_and_shown_as_text(run, tmp_path):
     assert "line\\nbreak\\x1b[2J.png" in done.stderr
 
 
+@pytest.mark.slow
 def test_pipes_carry_a_picture_and_nothing_else(run):
     data = encoded(photo(), "JPEG")
     done = run("hide", "-", stdin=data)
@@ -102,6 +104,7 @@ def test_pipes_carry_a_picture_and_nothing_else(run):
     assert (failed.returncode, failed.stdout) == (2, b"")
 
 
+@pytest.mark.slow
 def test_scan_has_a_status_for_each_outcome(run, trip):
     found, nothing = run("scan", "photo.png"), run("scan", "trip/day 2")
     assert (found.returncode, nothing.returncode, run("scan", "trip").returncode) == (1, 0, 2)
@@ -142,6 +145,7 @@ def test_an_existing_output_needs_overwrite(run, tmp_path):
         ("trip", "-o", "trip/day 2"),
     ],
 )
+@pytest.mark.slow
 def test_an_input_is_never_overwritten(run, trip, tmp_path, arguments):
     (tmp_path / "soft.png").symlink_to("photo.png")
     (tmp_path / "hard.png").hardlink_to(tmp_path / "photo.png")
@@ -234,6 +238,7 @@ def test_pipes_and_linked_folders_in_a_folder_are_listed(run, trip):
         (("other.png", "-o", "-"), "a pipe carries one picture"),
     ],
 )
+@pytest.mark.slow
 def test_wrong_usage_is_explained_and_writes_nothing(run, tmp_path, arguments, message):
     done = run("hide", "photo.png", *arguments)
     assert (done.returncode, tree(tmp_path)) == (2, ["photo.png"])
@@ -256,9 +261,16 @@ def test_hiding_codes_loads_no_other_command_or_kind(tmp_path):
     loaded = set(subprocess.check_output(command, cwd=tmp_path, text=True).split())
     assert {"unsee.cli.hide", "unsee.detectors.codes.detector"} <= loaded
     unused = {f"unsee.cli.{name}" for name in ("audit", "demo", "live", "serve", "sweep", "train")}
-    assert not loaded & {*unused, "unsee.detectors.faces", "unsee.detectors.ocr.page", "av"}
+    assert not loaded & {
+        *unused,
+        "unsee.detectors.faces.yunet",
+        "importlib.metadata",
+        "unsee.detectors.ocr.page",
+        "av",
+    }
 
 
+@pytest.mark.slow
 def test_the_demo_hides_its_four_codes_and_can_be_run_again(run, tmp_path):
     assert "Hid: 4 codes" in run("demo", "-o", "demo").stderr
     before, after, both = (

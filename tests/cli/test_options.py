@@ -103,6 +103,7 @@ unsee.cli.main()
         (["demo", "-o", "photo.png"], "photo.png/before.png cannot be written ("),
     ],
 )
+@pytest.mark.slow
 def test_the_systems_errors_name_the_file_the_cause_and_the_cure(run, words, said):
     done = run(*words)
     assert done.returncode == 2

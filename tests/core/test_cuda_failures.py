@@ -72,6 +72,7 @@ def test_a_damaged_filter_is_not_blamed_on_cuda(failing, tmp_path):
         unsee.load(tmp_path / "bad.unsee")
 
 
+@pytest.mark.slow
 def test_pytorchs_cuda_errors_become_messages_and_no_others_do():
     torch = pytest.importorskip("torch")
     for error, told in (

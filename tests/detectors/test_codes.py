@@ -71,6 +71,7 @@ def test_a_code_that_no_longer_decodes_is_still_covered(spoil):
 
 
 @pytest.mark.parametrize(("size", "side"), [((800, 600), 18), ((4000, 3000), 36)])
+@pytest.mark.slow
 def test_a_tiny_code_is_covered(size, side):
     picture = background(*size)
     ink = cv2.resize(code(), (side, side), interpolation=cv2.INTER_AREA)

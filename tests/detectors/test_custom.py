@@ -108,6 +108,7 @@ def is_blank(picture):
     return np.abs(np.asarray(picture)[NOTE].astype(int) - YELLOW).max() < 12
 
 
+@pytest.mark.slow
 def test_an_installed_package_adds_a_kind_to_the_command_but_not_to_all(installed, run, tmp_path):
     clips.write(tmp_path / "desk.mp4", [desk()] * 2)
     done = run("hide", "desk.png", "desk.mp4", "--kinds", "codes,notes")
@@ -126,6 +127,7 @@ def test_an_installed_package_adds_a_kind_to_the_command_but_not_to_all(installe
     assert ["notes" in names for names in listed] == [False, True]
 
 
+@pytest.mark.slow
 def test_an_installed_kind_is_served(installed):
     with served() as client:
         assert "notes" in client.get("/page/settings").json()["available"]
@@ -135,11 +137,13 @@ def test_an_installed_kind_is_served(installed):
         )
 
 
+@pytest.mark.slow
 def test_an_installed_kind_runs_on_ray(installed, run, tmp_path):
     assert run("hide", "desk.png", "--kinds", "notes", "--engine", "ray").returncode == 0
     assert is_blank(opened((tmp_path / "desk.unsee.png").read_bytes()))
 
 
+@pytest.mark.slow
 def test_a_broken_package_fails_only_when_its_kind_is_asked_for(run, tmp_path, monkeypatch):
     (info := tmp_path / "site" / "broken-2.0.dist-info").mkdir(parents=True)
     (info / "METADATA").write_text("Name: broken\nVersion: 2.0\n")

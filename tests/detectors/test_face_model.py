@@ -67,6 +67,7 @@ def got(**settings):
     return done.stdout.strip()
 
 
+@pytest.mark.slow
 def test_the_pinned_file_is_fetched_once_and_nothing_is_told(hub, copy):
     assert got(HF_TOKEN="hf_private") == "True True"
     place = f"/opencv/face_detection_yunet/resolve/{model._REVISION}/{model.NAME}"
@@ -79,6 +80,7 @@ def test_the_pinned_file_is_fetched_once_and_nothing_is_told(hub, copy):
     assert (hub.asked, copy.read_bytes()) == ([], GRAPH)
 
 
+@pytest.mark.slow
 def test_a_wrong_file_is_refused_and_then_replaced(hub, copy):
     hub.file = GRAPH.upper()
     assert "wrong SHA-256" in got()
@@ -95,6 +97,7 @@ def test_an_earlier_releases_copy_serves_offline(hub, copy):
     assert hub.asked == []
 
 
+@pytest.mark.slow
 def test_without_the_hub_it_fails_at_once_and_says_what_to_do(hub):
     hub.file = b""
     assert "404" in got()

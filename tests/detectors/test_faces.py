@@ -57,6 +57,7 @@ def test_an_independent_detector_finds_the_face_only_before(models):
     assert unsee.scan(background(), kinds="faces") == ()
 
 
+@pytest.mark.slow
 def test_all_names_every_kind(models, run, tmp_path):
     Image.fromarray(portrait()[0][:256, 100:356]).save(tmp_path / "face.png")
     done = run("hide", "face.png", "photo.png", "--kinds", "all")

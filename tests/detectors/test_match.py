@@ -54,6 +54,7 @@ from unsee.io import pattern_files
         ("Soren|Lukasz", "⟦Søren⟧ and ⟦Łukasz⟧"),
     ],
 )
+@pytest.mark.slow
 def test_a_pattern_matches_as_words_and_as_an_expression(pattern, marked):
     text = re.sub("[⟦⟧]", "", marked)
     assert marked_in(text, Matcher.of([pattern], alphabet()).spans(text)) == marked
@@ -81,6 +82,7 @@ def test_messages_about_patterns_give_only_their_number():
         "Dear ⟦Nora Vexley⟧\nwe met Nora Smith and\nthen Tom Vexley as well",
     ],
 )
+@pytest.mark.slow
 def test_a_name_is_covered_in_the_fields_of_a_card(marked):
     picture, items, others = written(marked)
     cover = covered(unsee.scan(picture, match="Nora Vexley"), picture.size[::-1])

@@ -27,6 +27,7 @@ def check(picture, items, others, **settings):
 
 
 @pytest.mark.parametrize("degrees", [0, 90, 180, 270, 25, -125])
+@pytest.mark.slow
 def test_items_are_covered_at_any_turn(degrees):
     colours = {"paper": "#14181c", "ink": "#d8d8d8"} if degrees % 180 else {}
     layers = written(NOTE, **colours)
@@ -47,6 +48,7 @@ def test_items_are_covered_at_any_turn(degrees):
         "Security code\n⟦731⟧\nRoom\n\n\n412",
     ],
 )
+@pytest.mark.slow
 def test_an_item_is_followed_over_rows(marked):
     check(*written(marked))
 
@@ -54,6 +56,7 @@ def test_an_item_is_followed_over_rows(marked):
 @pytest.mark.parametrize(
     ("marked", "degrees"), [(NOTE, 0), (NOTE, 90), (NOTE, 170), ("⟦4539 1488 0343 6467⟧", 0)]
 )
+@pytest.mark.slow
 def test_items_are_covered_in_a_mirror(marked, degrees):
     turned = (one.rotate(degrees, Image.Resampling.BICUBIC, expand=True) for one in written(marked))
     picture, items, others = map(ImageOps.mirror, turned)
@@ -72,12 +75,14 @@ def test_an_item_is_covered_in_a_crop_with_no_margin(kind, item, size):
 
 
 @pytest.mark.parametrize("spoil", SPOILED, ids=lambda spoil: spoil.__name__)
+@pytest.mark.slow
 def test_an_item_is_covered_where_a_few_values_dwarf_the_rest(spoil):
     picture, items, _ = written("Ask ⟦anna@example.org⟧ first", canvas=(320, 120))
     samples = spoil(np.asarray(picture.convert("L")))
     assert share(covered(unsee.scan(samples, kinds="pii"), samples.shape), items) == 1
 
 
+@pytest.mark.slow
 def test_terminal_sizes_are_read_in_a_4k_screenshot():
     marked = "Starting the worker now\nDB_PASSWORD=⟦hunter2-x9⟧\nlistening on ⟦10.24.7.113⟧ port 80"
     check(*written(marked, 13, "#101010", "#cccccc", (3840, 2160), (3300, 1900)))
@@ -99,6 +104,7 @@ def test_text_gets_a_solid_bar_that_shows(paper, ink, bar):
     assert [len(region.polygon) for region in result.regions] == [4, 4]
 
 
+@pytest.mark.slow
 def test_the_example_app_reads_the_menu_and_not_the_card(run, tmp_path):
     assert "1 card number" in run("demo").stderr
     before = tmp_path / "unsee-demo" / "menu-before.png"
@@ -114,6 +120,7 @@ def test_the_example_app_reads_the_menu_and_not_the_card(run, tmp_path):
         assert words in shielded
 
 
+@pytest.mark.slow
 def test_kinds_combine_and_no_output_holds_what_was_read(run, tmp_path):
     both = Image.new("RGB", (480, 440), "white")
     both.paste(written(NOTE)[0])
@@ -159,6 +166,7 @@ def display():
         server.terminate()
 
 
+@pytest.mark.slow
 def test_the_clipboard_gets_the_safe_picture_back(run, display):
     xclip = ["xclip", "-selection", "clipboard", "-t", "image/png"]
     empty = run("hide", "--clipboard", env=display)

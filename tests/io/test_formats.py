@@ -55,6 +55,7 @@ LOSSLESS = {
 
 
 @pytest.mark.parametrize(("format", "mode"), [(f, m) for f in LOSSLESS for m in LOSSLESS[f]])
+@pytest.mark.slow
 def test_a_lossless_file_changes_only_in_its_regions(format, mode):
     data = encoded(in_mode(mode), format, lossless=True)
     result = unsee.load().apply(data)
@@ -97,6 +98,7 @@ def test_a_jpeg_keeps_its_quality(quality, subsampling, progressive):
 
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF"])
 @pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.slow
 def test_regions_are_upright_in_every_orientation(format, orientation):
     turn = Image.Transpose
     undo = [None, turn.FLIP_LEFT_RIGHT, turn.ROTATE_180, turn.FLIP_TOP_BOTTOM, turn.TRANSPOSE]
@@ -134,6 +136,7 @@ def test_sixteen_bits_survive(suffix, channels):
 
 
 @pytest.mark.parametrize("format", ["GIF", "PNG", "WEBP", "TIFF", "AVIF"])
+@pytest.mark.slow
 def test_every_frame_is_examined_and_kept(format):
     frames = [Image.fromarray(p) for p in (background(), photo(1), background(seed=2), photo(3))]
     options = {"duration": [50, 100, 150, 200], "loop": 3, "lossless": True}
@@ -189,6 +192,7 @@ def test_a_code_drawn_with_a_transparent_colour_is_hidden():
 
 @pytest.mark.parametrize("format", ["PNG", "GIF", "TIFF", "BMP"])
 @pytest.mark.parametrize("fill", ["inpaint", "#ff00ff"])
+@pytest.mark.slow
 def test_a_palette_tells_nothing_of_what_was_covered(format, fill):
     region, outputs = [unsee.Region("test", [(0, 0), (60, 0), (60, 60), (0, 60)])], set()
     for secret in (b"one", b"two"):
@@ -243,6 +247,7 @@ def test_too_many_pixels_are_refused_from_the_header(side):
 
 
 @pytest.mark.parametrize("format", ["GIF", "TIFF"])
+@pytest.mark.slow
 def test_too_many_frames_are_refused(format):
     frames = [Image.new("L", (2, 2), 255 * (n % 2)) for n in range(2001)]
     data = encoded(frames[0], format, save_all=True, append_images=frames[1:])
@@ -251,6 +256,7 @@ def test_too_many_frames_are_refused(format):
 
 
 @pytest.mark.filterwarnings("error")
+@pytest.mark.slow
 def test_a_200_megapixel_photo_is_taken():
     picture = np.full((12_240, 16_384, 1), 180, np.uint8)
     stick(picture, code(scale=8), 16_000, 11_900)
@@ -258,6 +264,7 @@ def test_a_200_megapixel_photo_is_taken():
     assert cv2.pointPolygonTest(np.array(region.polygon, np.int32), (16_100, 12_000), False) > 0
 
 
+@pytest.mark.slow
 def test_every_file_of_the_formats_set(formats_set):
     pillow_heif = pytest.importorskip("pillow_heif", reason="needs the heic extra")
     pillow_heif.register_heif_opener()

@@ -26,6 +26,8 @@ from unsee.pipeline.redactor import Redactor
 from unsee.pipeline.settings import Settings
 from unsee.pipeline.tracking import painter, tracker
 
+pytestmark = pytest.mark.slow
+
 COMMAND = [sys.executable, "-m", "unsee", "live"]
 
 

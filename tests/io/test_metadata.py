@@ -110,6 +110,7 @@ def test_private_data_in_a_colour_profile_is_dropped():
 
 @pytest.mark.parametrize("version", [2, 4])
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "AVIF", "TIFF", "HEIF"])
+@pytest.mark.slow
 def test_a_colour_profile_tells_neither_its_date_nor_its_device(format, version):
     pytest.importorskip("pillow_heif").register_heif_opener()
     date, name = struct.pack(">6H", 2024, 3, 17, 9, 41, 5), "Roe's U2720Q!".encode("utf-16-be")

@@ -22,6 +22,7 @@ VERSION_1 = """{
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.slow
 def test_exactly_the_saved_regions_are_covered(run, tmp_path, encoding):
     (tmp_path / "r.json").write_text(VERSION_1, encoding=encoding)
     done = run("hide", "./photo.png", "--regions", "r.json", "--fill", "#ff00ff")
@@ -32,6 +33,7 @@ def test_exactly_the_saved_regions_are_covered(run, tmp_path, encoding):
     assert "Looked for: nothing" in done.stderr
 
 
+@pytest.mark.slow
 def test_scanning_and_then_hiding_is_the_same_as_hiding(run, tmp_path):
     (tmp_path / "r.json").write_bytes(run("scan", "photo.png", "--json").stdout)
     (tmp_path / "elsewhere").mkdir()
@@ -56,6 +58,7 @@ def test_scanning_and_then_hiding_is_the_same_as_hiding(run, tmp_path):
         ("[10, 200], [89, 200], [89, 229], [10, 229]", "[500, 0], [600, 0], [600, 9]", "outside"),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_in_the_file_gives_its_cause_and_no_output(run, tmp_path, old, new, message):
     (tmp_path / "r.json").write_text(VERSION_1.replace(old, new))
     done = run("hide", "photo.png", "--regions", "r.json")

@@ -178,6 +178,7 @@ def cropped(path, picture, crop, degrees=0):
         ("in.mkv", (33, 10, 21, 4), -90),
     ],
 )
+@pytest.mark.slow
 def test_what_lies_outside_a_crop_is_gone(tmp_path, run, name, crop, degrees):
     (left, right, top, bottom), (scene, ink) = crop, clips.scene((140, 80))
     inside, picture = np.s_[top : 320 - bottom, left : 480 - right], np.zeros_like(scene)

@@ -46,6 +46,7 @@ def hide(source, name=None, fill=None, quality="medium", saved=None):
         (".webm", "libsvtav1", "yuv420p", (480, 320), ()),
     ],
 )
+@pytest.mark.slow
 def test_the_clip_stays_the_clip(tmp_path, suffix, codec, format, size, sounds):
     frames = clips.sliding(size=size)
     source = clips.write(tmp_path / f"in{suffix}", frames, codec, format, UNEVEN, sounds)
@@ -65,6 +66,7 @@ def test_the_clip_stays_the_clip(tmp_path, suffix, codec, format, size, sounds):
 @pytest.mark.parametrize(
     ("degrees", "mirrored"), [(90, False), (180, False), (270, False), (0, True), (90, True)]
 )
+@pytest.mark.slow
 def test_regions_are_upright_and_the_turn_is_kept(tmp_path, run, degrees, mirrored):
     def turn(file, track):
         track.set_display_rotation(degrees, hflip=mirrored)
@@ -132,6 +134,7 @@ def test_the_output_does_not_depend_on_what_was_covered(tmp_path, fill):
 
 
 @pytest.mark.parametrize("codec", ["libx264", "libx265", "libvpx-vp9", "libsvtav1"])
+@pytest.mark.slow
 def test_the_output_does_not_depend_on_what_memory_held(tmp_path, run, codec):
     """glibc fills fresh memory with the complement of this byte."""
     clips.write(tmp_path / "in.mkv", [picture for picture, _ in clips.focusing()], codec)
@@ -140,6 +143,7 @@ def test_the_output_does_not_depend_on_what_memory_held(tmp_path, run, codec):
     assert (tmp_path / "1.mkv").read_bytes() == (tmp_path / "170.mkv").read_bytes()
 
 
+@pytest.mark.slow
 def test_nothing_else_rides_along(tmp_path, run):
     def load(file, track):
         file.metadata.update(location="+48.8584+002.2945/", title="Roe's passport")
@@ -186,6 +190,7 @@ def test_filter_files_work_on_clips(tmp_path, run):
         assert len(list(unsee.load(stored / "channel.unsee").stream(frames))) == 6
 
 
+@pytest.mark.slow
 def test_scan_gives_times_and_its_regions_can_be_used(tmp_path, run):
     frames = [clips.scene((90, 60) if n in (3, 4, 5) else None, seed=n // 3)[0] for n in range(12)]
     source = clips.write(tmp_path / "in.mp4", frames, times=UNEVEN)
@@ -213,6 +218,7 @@ def test_scan_gives_times_and_its_regions_can_be_used(tmp_path, run):
         ("in.webm", "libvpx-vp9", {"live": "1"}),
     ],
 )
+@pytest.mark.slow
 def test_a_damaged_clip_is_named_with_the_time(tmp_path, name, codec, options, harm):
     frames = [clips.scene((40, 60), seed=number)[0] for number in range(25)]
     source = clips.write(tmp_path / name, frames, codec, **options)
@@ -278,6 +284,7 @@ def test_an_output_that_cannot_hold_it_is_refused(tmp_path):
     assert len(list(tmp_path.iterdir())) == 3
 
 
+@pytest.mark.slow
 def test_an_interrupted_clip_leaves_nothing(tmp_path):
     source = clips.write(tmp_path / "in.mp4", clips.sliding(2) * 200)
     command = subprocess.Popen(

@@ -15,6 +15,8 @@ import unsee
 from unsee.detectors.registry import BUILT_IN
 from unsee.pipeline.tracking.tracker import Tracker
 
+pytestmark = pytest.mark.slow
+
 COUNT = 8
 INKS = [(90, 90, 90), (28, 28, 28), (20, 20, 20), (70, -30, 0)]
 """Against the paper. The second is #3a3a3a on #1e1e1e, and the last differs in hue alone."""

@@ -69,6 +69,7 @@ def fitted(source, count):
 @pytest.mark.parametrize(
     "source", [anywhere, one_or_two, in_a_corner, near_the_bottom, with_a_marker_beside]
 )
+@pytest.mark.slow
 def test_decoys_cannot_be_told_from_fresh_real_regions(source):
     learned, rng, stream = fitted(source, 1000)[0], np.random.default_rng(1), Random(0)
     real = [source(rng) for _ in range(1500)]

@@ -72,6 +72,7 @@ def test_the_fill_holds_still_under_noise():
     assert len(fills) == 1
 
 
+@pytest.mark.slow
 def test_items_are_covered_as_a_terminal_scrolls():
     rows = [
         f"step {n} is done" if n % 4 else f"sent to ⟦user{n}@example.org⟧ now" for n in range(1, 15)

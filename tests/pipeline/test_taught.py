@@ -201,6 +201,7 @@ def test_pictures_smaller_than_the_secret_work(hiding, shape):
     assert unsee.load(hiding).apply(picture, key=KEY).picture.shape == picture.shape
 
 
+@pytest.mark.slow
 def test_the_default_key_is_made_once_for_its_owner_alone(run, hiding, home, tmp_path):
     assert run("scan", "photo.png", "--filter", hiding).returncode == 0
     assert not list(home.rglob("key"))
@@ -242,6 +243,7 @@ def test_a_key_that_cannot_protect_is_refused(run, hiding, plain, tmp_path):
     assert not (tmp_path / "k").exists()
 
 
+@pytest.mark.slow
 def test_saved_regions_give_the_same_file_decoys_and_all(run, hiding, tmp_path):
     for name, red in (("a.png", 255), ("b.png", None)):
         (tmp_path / name).write_bytes(encoded(scene(red=red)))

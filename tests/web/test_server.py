@@ -116,6 +116,7 @@ def test_a_foreign_host_or_origin_is_refused(client, headers, status):
     assert client.get("/", headers=headers).status_code == status
 
 
+@pytest.mark.slow
 def test_a_token_guards_every_upload(run, tmp_path):
     assert "needs a token" in run("serve", "--host", "0.0.0.0").stderr
     assert "16 or more" in run("serve", env=os.environ | {"UNSEE_TOKEN": "short"}).stderr
@@ -149,6 +150,7 @@ def test_a_name_stays_text_in_its_header(client):
     assert "set-cookie" not in reply.headers
 
 
+@pytest.mark.slow
 def test_each_client_gets_its_own_answer(client):
     def asked(number):
         picture = photo(number)
@@ -171,6 +173,7 @@ def test_an_upload_is_written_nowhere(client):
     assert psutil.Process(client.pid).io_counters().write_chars - before < 10_000
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_fault(client, tmp_path):
     words = [
         Path(sys.executable).with_name("schemathesis"),

@@ -60,6 +60,7 @@ def test_an_answer_far_larger_than_its_upload_counts_too():
         until(lambda: client.post("/v1/hide", content=b"a").status_code == 200)
 
 
+@pytest.mark.slow
 def test_a_client_that_does_not_read_or_ask_is_cut_off():
     script = b"GET /page/review.js HTTP/1.1\r\nHost: localhost\r\n\r\n"
     with served(setup="uploads.PATIENCE = 1") as client, ExitStack() as stack:
@@ -103,6 +104,7 @@ answers.redaction.redact = lambda *given: note("redact") or redact(*given)
 """
 
 
+@pytest.mark.slow
 def test_work_for_a_client_that_has_gone_is_dropped(tmp_path):
     with served(setup=_GATED.format(folder=str(tmp_path))) as client:
         server = psutil.Process(client.pid)
