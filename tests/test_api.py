@@ -138,7 +138,7 @@ def test_hiding_imports_no_training_or_terminal_library(tmp_path):
     assert not {"torch", "rich"} & set(modules.split())
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["docs/guides/python.md", "docs/guides/own-detector.md"])
 def test_the_documented_examples_run(page, tmp_path, monkeypatch):
     text = (ROOT / page).read_text(encoding="utf-8")
     (tmp_path / "photo.jpg").write_bytes(encoded(photo(), "JPEG"))

@@ -137,7 +137,7 @@ def test_a_wrong_problem_is_named(change, cause):
 
 
 def test_the_documented_example_prints_what_it_says(capsys):
-    page = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/how/least-distortion.md").read_text(encoding="utf-8")
     [example] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     exec(example, {})
     assert capsys.readouterr().out.split() == re.findall(r"# ([\d.]+)$", example, re.MULTILINE)

@@ -358,7 +358,7 @@ def test_a_gate_in_percent_is_refused(pictures):
 
 @pytest.mark.usefixtures("briefly")
 def test_the_documented_example_runs(folder, tmp_path, monkeypatch, capsys):
-    text = (ROOT / "docs/auditing.md").read_text(encoding="utf-8")
+    text = (ROOT / "docs/guides/auditing.md").read_text(encoding="utf-8")
     monkeypatch.chdir(shutil.copytree(folder, tmp_path / "set"))
     exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
     assert "leaks" in capsys.readouterr().out
