@@ -1,4 +1,4 @@
-"""The manual's shell examples and links. Its Python examples run with their modules' tests."""
+"""The manual's examples, links and site. Most Python examples run with their modules' tests."""
 
 import os
 import re
@@ -10,26 +10,34 @@ from pathlib import Path
 
 import clips
 import pytest
-from pictures import encoded, photo
+import samples
+from pictures import MAGENTA, encoded, photo
 from places import ROOT
 from serving import served
 
 import unsee
 from unsee import cli
+from unsee.detectors import registry
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# Training takes minutes and the rest needs devices, so these are only parsed here.
-PARSED = re.compile(r"unsee (train|audit|sweep|live|serve)|--clipboard|--engine ray")
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+# Training takes minutes and the rest needs devices or a package, so these are only parsed here.
+PARSED = re.compile(r"unsee (train|audit|sweep|live|serve|demo)|--clipboard|--engine ray|,notes")
+
+
+def named(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
 def examples(page):
-    blocks = re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-    return [
-        line for block in blocks for line in block.splitlines() if re.search("unsee |^curl", line)
-    ]
+    lines = "".join(blocks(page, "sh")).splitlines()
+    return [line for line in lines if re.search(r"^curl|(^|\| )unsee ", line)]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=named)
 def test_the_shell_examples_run(page, tmp_path, request):
     (tmp_path / "trip").mkdir()
     (tmp_path / "medicines.txt").write_text("insulin\n")
@@ -38,8 +46,6 @@ def test_the_shell_examples_run(page, tmp_path, request):
         "no_proxy": "*",
     }
     for line in examples(page):
-        if line.startswith("make"):
-            continue
         if PARSED.search(line):
             _, command, *words = shlex.split(line[line.index("unsee ") :], comments=True)
             assert cli.parsers()[1][command].parse_intermixed_args(words)
@@ -71,7 +77,7 @@ def test_the_shell_examples_run(page, tmp_path, request):
         shutil.rmtree(tmp_path / "trip.unsee", ignore_errors=True)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=named)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / name if name else page
@@ -80,14 +86,60 @@ def test_links_lead_somewhere(page):
         assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings]
 
 
-def test_every_flag_and_public_name_is_in_the_manual():
+def test_every_page_with_python_is_run_by_a_test():
+    tests = "".join(path.read_text("utf-8") for path in (ROOT / "tests").rglob("test_*.py"))
+    pages = [page for page in PAGES if blocks(page, "python")]
+    assert [named(page) for page in pages if f'{page.name}"' not in tests] == []
+
+
+def test_the_worked_example_of_a_kind_covers_its_sample(monkeypatch):
+    names = dict(vars(samples))
+    exec("".join(blocks(ROOT / "CONTRIBUTING.md", "python")), names)
+    monkeypatch.setitem(registry.BUILT_IN, "stamps", names["KIND"])
+    picture, mask = names["stamps"]()
+    assert not (unsee.hide(picture, fill="#ff00ff")[mask] == MAGENTA).all(axis=1).any()
+    assert (unsee.hide(picture, kinds="stamps", fill="#ff00ff")[mask] == MAGENTA).all()
+
+
+def test_the_readmes_percentages_are_those_of_the_benchmarks():
+    readme, benchmarks = (
+        set(re.findall(r"\d+\.\d(?=[%–])", (ROOT / page).read_text("utf-8")))
+        for page in ("README.md", "docs/benchmarks.md")
+    )
+    assert readme and readme - benchmarks == set()
+
+
+def test_every_flag_is_in_the_manual():
     manual = "".join(page.read_text("utf-8") for page in PAGES)
     actions = [action for parser in cli.parsers()[1].values() for action in parser._actions]
     flags = {action.option_strings[0] for action in actions if action.option_strings} - {"-h"}
     assert {flag for flag in flags if not re.search(rf"{flag}(?![\w-])", manual)} == set()
-    reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
-    names = re.findall(
-        r"(?m)^unsee\.[\w.]*?(\w+)(?:\(|$)", (ROOT / "tests/stored/surface.txt").read_text()
-    )
-    assert set(unsee.__all__) <= set(names)
-    assert {name for name in names if not re.search(rf"\b{name}\b", reference)} == set()
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    pytest.importorskip("mkdocs", reason="needs the extra docs")
+    folder = tmp_path_factory.mktemp("site")
+    build = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", folder]
+    subprocess.run(build, cwd=ROOT, check=True)
+    return folder
+
+
+def test_every_public_name_is_in_the_site(site):
+    surface = (ROOT / "tests/stored/surface.txt").read_text()
+    names = set(re.findall(r"(?m)^unsee\.[\w.]+", surface))
+    assert {f"unsee.{name}" for name in unsee.__all__} <= {
+        ".".join(name.split(".")[:2]) for name in names
+    }
+    reference = (site / "reference/python.html").read_text("utf-8")
+    assert names - set(re.findall(r'id="([\w.]+)"', reference)) == set()
+
+
+def test_every_kind_is_in_the_sites_table(site):
+    kinds = (site / "reference/kinds.html").read_text("utf-8")
+    assert all(f"<td><code>{name}</code></td>" in kinds for name in registry.BUILT_IN)
+
+
+def test_the_site_loads_nothing_from_other_hosts(site):
+    pages = "".join(page.read_text("utf-8") for page in site.rglob("*.html"))
+    assert re.findall(r'<(?!a )\w+ [^>]*(?:src|href)="(?:https?:)?//[^"]*', pages) == []
