@@ -21,7 +21,7 @@ from unsee.transforms.channel import AVERAGING
 
 _Picture_co = TypeVar("_Picture_co", covariant=True)
 _Same = TypeVar("_Same", bytes, bytearray, Image.Image, Array)
-_Words = str | Iterable[str] | None
+Patterns = str | Iterable[str] | None
 _Key = bytes | str | os.PathLike[str] | None
 _Value = str | int | bool | None
 
@@ -31,7 +31,9 @@ class Result(Generic[_Picture_co]):
     """A filtered picture, and the regions that were covered in it."""
 
     picture: _Picture_co
+    """The safe copy."""
     regions: tuple[Region, ...]
+    """What was covered, with any decoys."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,13 +78,15 @@ class Filter:
     ) -> Result[Any]:
         """Cover what is found or, if `regions` is given, exactly those.
 
-        The result's picture is new, and of the argument's type: a Pillow image for a path.
-        A filter that hides presence adds decoys, drawn under `key`: 16 bytes or more, or a key
-        file, which is made if it is missing. The default is the user's own key file.
-
-        An aware channel needs `secret_value`: the picture's own, as its training table had it.
-        A channel's noise comes from the operating system. `seed` repeats it, and so voids its
-        protection against whoever knows the seed.
+        Args:
+            picture: A path, a file's bytes, a Pillow image or an array. It is not changed. The
+                result's picture is of the same type, or a Pillow image for a path.
+            regions: Regions to cover in place of a search.
+            key: For a filter that hides presence, whose decoys are drawn under it. It is 16 bytes
+                or more, or a key file, which is made if it is missing. The default is your own.
+            secret_value: For an aware channel: the picture's own, as its training table had it.
+            seed: Repeats a channel's noise, and so voids its protection against whoever knows the
+                seed. Without it the noise comes from the operating system.
         """
         given = None if regions is None else tuple(regions)
         if not all(isinstance(region, Region) for region in given or ()):
@@ -120,7 +124,7 @@ class Filter:
 def load(
     *files: str | os.PathLike[str],
     kinds: Kinds = None,
-    match: _Words = None,
+    match: Patterns = None,
     fill: str | None = None,
     threshold: float | None = None,
 ) -> Filter:
@@ -152,7 +156,7 @@ def hide(
     picture: str | os.PathLike[str],
     *,
     kinds: Kinds = None,
-    match: _Words = None,
+    match: Patterns = None,
     fill: str | None = None,
     threshold: float | None = None,
     regions: Iterable[Region] | None = None,
@@ -162,7 +166,7 @@ def hide(
     picture: _Same,
     *,
     kinds: Kinds = None,
-    match: _Words = None,
+    match: Patterns = None,
     fill: str | None = None,
     threshold: float | None = None,
     regions: Iterable[Region] | None = None,
@@ -171,7 +175,7 @@ def hide(
     picture: Any,
     *,
     kinds: Kinds = None,
-    match: _Words = None,
+    match: Patterns = None,
     fill: str | None = None,
     threshold: float | None = None,
     regions: Iterable[Region] | None = None,
@@ -180,6 +184,8 @@ def hide(
 
     Bytes come back as a file of the same format, an array (grey or RGB, with or without alpha) in
     the same shape and type, and a path or a Pillow image as an upright Pillow image.
+
+    With `regions`, nothing is looked for and exactly those are covered.
 
     Raises:
         UnseeError: The picture is damaged, unsupported or too large, or a setting is wrong.
@@ -194,7 +200,7 @@ def hide(
 
 
 def scan(
-    picture: Source, *, kinds: Kinds = None, match: _Words = None, threshold: float | None = None
+    picture: Source, *, kinds: Kinds = None, match: Patterns = None, threshold: float | None = None
 ) -> tuple[Region, ...]:
     """Return the regions that `hide` would cover. None found does not mean that there are none."""
     return load(kinds=kinds, match=match, threshold=threshold).scan(picture)

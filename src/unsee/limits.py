@@ -21,6 +21,7 @@ class Optimum:
     """The least mean distortion, and a channel that reaches it."""
 
     distortion: float
+    """The mean cost."""
     channel: Array
     """S×X×Y: the chance of output y for input x and secret s. If blind, the same for every s."""
 
@@ -36,11 +37,11 @@ def _numbers(values: ArrayLike, dimensions: int, name: str) -> Array:
     return array
 
 
-def _laws(values: ArrayLike, dimensions: int, name: str) -> Array:
-    laws = _numbers(values, dimensions, name)
-    if laws.min() < 0 or not np.allclose(laws.sum(-1), 1, rtol=0, atol=1e-6):
+def _distributions(values: ArrayLike, dimensions: int, name: str) -> Array:
+    chances = _numbers(values, dimensions, name)
+    if chances.min() < 0 or not np.allclose(chances.sum(-1), 1, rtol=0, atol=1e-6):
         raise UnseeError(f"{name} must be chances that add up to 1")
-    return np.asarray(laws / laws.sum(-1, keepdims=True))
+    return np.asarray(chances / chances.sum(-1, keepdims=True))
 
 
 def _share(value: float, name: str) -> float:
@@ -58,7 +59,7 @@ def _solved(sources: Array, weights: Array, costs: Array, epsilon: float) -> Opt
     if 2 * len(pairs) * costs.size > _MOST_ENTRIES:
         raise UnseeError(f"pairs of secrets × inputs × outputs is over {_MOST_ENTRIES // 2:,}")
     # The unknowns are the channels, and then a slack for each pair of secrets and each output,
-    # which is at least the one law's excess over the other there. Their sum is the pair's TV.
+    # which is at least the one's excess over the other there. Their sum is the pair's TV.
     gaps = np.zeros((len(pairs), channels, inputs))
     for gap, (one, other) in zip(gaps, pairs, strict=True):
         gap[one % channels] += sources[one]
@@ -90,7 +91,7 @@ def optimum(
     """Solve for D*(ε) on finite alphabets, by linear programming.
 
     Args:
-        sources: S×X: the law of the input under each of two or more values of the secret.
+        sources: S×X: the distribution of the input under each of two or more values of the secret.
         priors: The chance of each value of the secret.
         costs: X×Y: the distortion of giving output y for input x.
         epsilon: The most total variation between the outputs of any two values of the secret.
@@ -99,15 +100,18 @@ def optimum(
     Raises:
         UnseeError: These are not chances, their shapes do not agree, or they are too large.
     """
-    laws, shares = _laws(sources, 2, "each of the sources"), _laws(priors, 1, "the priors")
+    chances, shares = (
+        _distributions(sources, 2, "each of the sources"),
+        _distributions(priors, 1, "the priors"),
+    )
     table, most = _numbers(costs, 2, "the costs"), _share(epsilon, "epsilon")
-    if len(laws) < 2 or laws.shape != (len(shares), len(table)):
+    if len(chances) < 2 or chances.shape != (len(shares), len(table)):
         raise UnseeError(
             "give two or more sources, a prior for each, and a row of costs for each input"
         )
     extras.check_train("the exact limit", ("scipy",))
-    joint = shares[:, None] * laws
-    return _solved(laws, joint if aware else joint.sum(0, keepdims=True), table, most)
+    joint = shares[:, None] * chances
+    return _solved(chances, joint if aware else joint.sum(0, keepdims=True), table, most)
 
 
 def binary(p0: float, p1: float, *, prior: float, epsilon: float, aware: bool = False) -> float:

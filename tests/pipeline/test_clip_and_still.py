@@ -1,5 +1,6 @@
 """Whatever `hide` covers in a frame that is saved as a still, it covers in the clip."""
 
+from functools import partial
 from random import Random
 
 import clips
@@ -9,6 +10,7 @@ import pytest
 import skimage.data
 from pictures import background, code, covered
 from places import STORED
+from samples import SAMPLES
 from writing import written
 
 import unsee
@@ -67,7 +69,17 @@ def a_red_spot(rng, seed):
     return before, after, mask
 
 
-SECRETS = {"codes": a_code, "faces": a_face, "text": an_item, "pii": an_item}
+def a_sample(name, rng, seed):
+    """For a kind with no drawing of its own here."""
+    picture, secret = SAMPLES[name]()
+    after, mask = (
+        np.pad(one, [(20, 20), (60, 60), (0, 0)][: one.ndim], "edge") for one in (picture, secret)
+    )
+    return np.full_like(after, 128), after, mask
+
+
+SECRETS = {name: partial(a_sample, name) for name in BUILT_IN}
+SECRETS |= {"codes": a_code, "faces": a_face, "text": an_item, "pii": an_item}
 SEARCHES = {name: ((), {"kinds": name}, SECRETS[name]) for name in BUILT_IN} | {
     "match": ((), {"match": r"user\d@example\.org"}, an_item),
     "taught": ((STORED / "1" / "region.unsee",), {}, a_red_spot),

@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -175,6 +176,8 @@ def test_an_upload_is_written_nowhere(client):
 
 @pytest.mark.slow
 def test_schemathesis_finds_no_fault(client, tmp_path):
+    if int(version("schemathesis").split(".")[0]) < 4:
+        pytest.skip("needs schemathesis 4, which the oldest FastAPI rules out")
     words = [
         Path(sys.executable).with_name("schemathesis"),
         "run",

@@ -1,4 +1,4 @@
-"""The file with a JSON line for each input. docs/data-sets.md describes it."""
+"""The file with a JSON line for each input. docs/reference/batches.md describes it."""
 
 import json
 import re

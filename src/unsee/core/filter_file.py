@@ -1,4 +1,4 @@
-"""The filter file: a zip of ONNX graphs and a JSON manifest. docs/filter-files.md describes it."""
+"""The filter file: a zip of ONNX graphs and a JSON manifest; see docs/reference/filter-files.md."""
 
 import json
 import zipfile

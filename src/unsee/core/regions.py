@@ -24,8 +24,11 @@ class Region:
     """
 
     kind: str
+    """What it is, such as "code" or "face". That chooses its default fill."""
     polygon: tuple[tuple[float, float], ...]
+    """Its corners, in order round the outline."""
     frame: int = field(default=0, kw_only=True)
+    """The frame or page, counted from 0."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.kind, str):

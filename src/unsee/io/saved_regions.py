@@ -1,4 +1,4 @@
-"""The JSON that `scan --json` writes and `hide --regions` reads. docs/regions.md describes it."""
+"""The JSON that `scan --json` writes and `hide --regions` reads; see docs/reference/regions.md."""
 
 import json
 import os
