@@ -91,7 +91,7 @@ def optimum(
     """Solve for D*(ε) on finite alphabets, by linear programming.
 
     Args:
-        sources: S×X: the distribution of the input under each of two or more values of the secret.
+        sources: S×X: the input's distribution under each of two or more values of the secret.
         priors: The chance of each value of the secret.
         costs: X×Y: the distortion of giving output y for input x.
         epsilon: The most total variation between the outputs of any two values of the secret.

@@ -54,7 +54,7 @@ def test_an_object_alone_replaces_the_default_kind_and_works_on_a_stream():
 @pytest.mark.parametrize(
     "found",
     [
-        *([one] for one in [(0.1, 0.1, 0.5, 0.5), (50, 50, 20, 20), (500, 500, 600, 600), "box"]),
+        *([one] for one in [(0.1, 0.1, 1.002, 0.5), (50, 50, 20, 20), (500, 500, 600, 600), "box"]),
         *([one] for one in [(1, 2, 3), [(5, 5), (9, 9)], (0, 0, np.nan, 9), [], None]),
         (30, 200, 110, 270),
     ],

@@ -44,6 +44,15 @@ from unsee.io import pattern_files
         ("John Paul Smith", "P<GBR⟦SMITH<<JOHN<PAUL⟧<<<<"),
         ("Jürgen Müller", "P<UTO⟦MUELLER<<JUERGEN⟧<<<<"),
         ("Joerg Bjoern", "to ⟦Jörg Bjørn⟧"),
+        ("Maria Garcia", "P<ESP⟦GARCIA<LOPEZ<<MARIA⟧<<<<"),
+        ("John Paul Smith", "⟦SMITH/JOHNMR⟧ and P<GBR⟦SMITH<<JOHN⟧<<<"),
+        ("José Luis García López", "⟦GARCIALOPEZ/JOSEMR⟧"),
+        ("Christopher Montgomery", "⟦MONTGOMERY/CHRISTOP⟧ 14A"),
+        ("John Smith", "⟦SMITH/MRJOHN⟧ or MR⟦JOHN SMITH⟧"),
+        ("John Smith", "SMITH/PETERMR and AND/OR"),
+        ("Anne Smith-Jones", "⟦SMITH/ANNEMRS⟧"),
+        ("Nguyễn Văn Đức", "to ⟦Nguyn Văn Đc⟧"),
+        ("Đặng Nguyễn", "to ⟦Đing Nguyin⟧, hello"),
         ("Joe", "do jo and ⟦Joe⟧"),
         ("Lukasz", "to ⟦Łukasz⟧"),
         ("Soren", "to ⟦Søren⟧ or ⟦SØREN⟧"),
@@ -79,6 +88,9 @@ def test_messages_about_patterns_give_only_their_number():
         "1. ⟦VEXLEY⟧\n3. 11.03.1976 UNITED KINGDOM\n2. ⟦NORA⟧",
         "Surname ⟦Vexley⟧ Given name ⟦Nora⟧",
         "Last name                 First name\n⟦vexley⟧                       ⟦nora⟧",
+        "1. ⟦Vexley⟧\n3. 11.03.1976 Wales\n2. Mrs ⟦Nora⟧ Meredyth",
+        "IDFRA⟦VEXLEY⟧<<<<<<<<<<<<<<<<\n\n\n8806923102858⟦NORA⟧<<<<<<<<<",
+        "To ⟦Nora Vexley⟧\n\nNora Smith\n\nYour name nora will appear here",
         "Dear ⟦Nora Vexley⟧\nwe met Nora Smith and\nthen Tom Vexley as well",
     ],
 )
@@ -100,7 +112,9 @@ def test_a_name_is_covered_in_the_fields_of_a_card(marked):
         ("Łukasz Wałęsa", "cp1250"),
         ("Antonín Dvořák", "cp1250"),
         ("Şeyma Işık", "cp1254"),
-        ("山田花子", "shift_jis"),
+        ("“Åäö” Newsletter•Abo", "cp1252"),
+        ("Żółć", "cp1250"),
+        *((name, "shift_jis") for name in ("山田花子", "林 明", "齋藤 一", "森")),
         ("Łukasz", "utf-16"),
         ("\ufeffŁukasz", "utf-16-be"),
     ],
@@ -111,12 +125,14 @@ def test_a_file_of_patterns_finds_its_name_in_any_encoding(tmp_path, name, encod
     assert name in read.lines + read.alternatives
     assert len(read.lines) == 2
     spans = Matcher.of(read.lines + read.alternatives, alphabet()).spans(f"to {name}")
-    assert (3, 3 + len(name)) in spans
+    assert any(start <= 4 and end == 3 + len(name) for start, end in spans)
     assert bool(read.warnings) == ("utf" not in encoding)
     assert not any("Orchid" in warning for warning in read.warnings)
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("Иванов", "cp1251"), ("王小明", "gbk")])
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Иванов", "cp1251"), ("山田", "iso2022_jp"), ("王小明", "gbk")]
+)
 def test_a_file_in_an_encoding_that_cannot_be_told_is_refused(run, tmp_path, name, encoding):
     (tmp_path / "words.txt").write_bytes(name.encode(encoding))
     done = run("hide", "photo.png", "--match-file", "words.txt")

@@ -354,3 +354,17 @@ def test_an_alpha_layer_that_is_announced_but_not_decoded_is_refused(tmp_path):
     data = source.read_bytes()
     splice(source, (), data.index(b"\x4e\x01\x05", data.rindex(b"hvcC")) + 2, 1, b"\xa5")
     assert "cannot decode its HEVC with transparency" in hide(source)
+
+
+def test_a_crop_at_the_left_inside_the_stream_is_exact(tmp_path):
+    picture = np.full((64, 128, 3), 90, np.uint8)
+    picture[:, :20] = 255
+    source = tmp_path / "in.mp4"
+    with av.open(source, "w") as file:
+        track = file.add_stream("libx264", 25, {"x264-params": "crop-rect=24,0,0,0"})
+        track.height, track.width = picture.shape[:2]
+        file.mux(track.encode(av.VideoFrame.from_ndarray(picture, "rgb24")) + track.encode(None))
+    assert clips.pictures(source)[0].max() > 250  # a decoder that rounds the crop shows the strip
+    [shown] = clips.pictures(hide(source))
+    assert shown.shape == (64, 104, 3)
+    assert shown.max() < 100

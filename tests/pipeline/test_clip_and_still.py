@@ -124,3 +124,27 @@ def test_what_needs_the_whole_frame_is_found_while_its_frames_are_held():
         results = list(hider.stream([pages[0][0]] * 2 + [pages[1][0]] * length))
         for number, result in enumerate(results[2:], 2):
             assert covered(result.regions, ink.shape, number)[ink].all()
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "degrees", "settings"),
+    [
+        ("mail jane.roe@example", "mail ⟦jane.roe@example.org⟧", 90, {"kinds": "pii"}),
+        ("mail jane.roe@example", "mail ⟦jane.roe@example.org⟧", 45, {"kinds": "pii"}),
+        ("Roe", "⟦Roe⟧\n\n\n\n\n⟦Jane⟧", 0, {"match": "Jane Roe"}),
+    ],
+)
+def test_a_brief_change_that_completes_an_item_in_other_rows_is_covered(
+    before, after, degrees, settings
+):
+    (plain, *_), (full, items, _) = (
+        [
+            one.rotate(degrees, expand=True, fillcolor="white" if one.mode == "RGB" else 0)
+            for one in layers
+        ]
+        for layers in (written(words, canvas=(360, 260)) for words in (before, after))
+    )
+    hider, ink = unsee.load(**settings), np.asarray(items) > 64
+    assert covered(hider.scan(full), ink.shape)[ink].all()
+    results = list(hider.stream([plain, plain, full, full, plain]))
+    assert all(covered(results[n].regions, ink.shape, n)[ink].all() for n in (2, 3))

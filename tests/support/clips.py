@@ -38,6 +38,7 @@ def write(
     path, frames, codec="libx264", format="yuv420p", times=None, sounds=(), prepare=None, **options
 ):
     """`times` are in thousandths. Sounds, given by their encoders, come before the video."""
+    options = {"fflags": "+bitexact"} | options  # or Matroska has random names for its tracks
     with av.open(path, "w", container_options=options) as file:
         audio = [file.add_stream(name, 48000, layout="mono") for name in sounds]
         settings = {

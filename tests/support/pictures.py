@@ -90,6 +90,14 @@ def hot_pixels(picture):
     return samples
 
 
+def lamp(picture):
+    samples = picture.astype(np.uint16) + 500
+    samples[-12:-2, -12:-2] = np.linspace(3000, 65535, samples[:10, :10].size).reshape(
+        samples[:10, :10].shape
+    )
+    return samples
+
+
 def no_data(picture):
     samples = picture * np.float32(0.7) + 40
     samples[-len(picture) // 5 :] = -9999
@@ -108,5 +116,5 @@ def least_float(picture):
     return samples
 
 
-SPOILED = (hot_pixel, hot_pixels, no_data, no_number, least_float)
+SPOILED = (hot_pixel, hot_pixels, lamp, no_data, no_number, least_float)
 """From 8 bits to deep samples as sensors and maps have them, spoiled near the bottom."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 import cv2
@@ -183,14 +184,15 @@ def _usual_range(samples: Array) -> Array:
 
 
 def _stretches(samples: Array) -> Iterator[Array]:
-    """Deep samples at 8 bits: their usual range if a few values dwarf it, and then all of it."""
+    """Deep samples at 8 bits: any narrow ranges that most of them lie in, and then all."""
     step = max(round((samples.size / 1e6) ** 0.5), 1)
     some, span = samples[::step, ::step], float(samples.max()) - float(samples.min())
-    # Hot pixels of many values pass for usual ones. A median removes them, but thin strokes too.
-    for tried in (some, cv2.medianBlur(some.astype(np.float32), 3)):
-        if 0 < np.ptp(usual := _usual_range(tried)) < span / 3:
+    # A lamp, or hot pixels of many values, pass for usual values. They are few as pixels.
+    by_count = (np.quantile(some, (share, 1 - share), method="lower") for share in (0.001, 0.01))
+    for usual in chain([_usual_range(some)], by_count):
+        if 0 < (narrow := float(usual[1]) - float(usual[0])) < span / 3:
             yield _stretched(np.clip(samples, *usual.astype(samples.dtype)))
-            break
+            span = narrow
     yield _stretched(samples)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
+from numbers import Real
 from typing import Protocol
 
 import cv2
@@ -48,13 +49,13 @@ class Detector(Protocol):
 
 
 def _outline(given: ArrayLike, size: tuple[int, int]) -> Array:
-    points = np.array(given, np.float32)
+    points = np.array(given, np.float32).squeeze()  # OpenCV gives N×1×2
     if points.shape == (4,) and (points[2:] > points[:2]).all():
         points = points[[[0, 1], [2, 1], [2, 3], [0, 3]]]
     if points.ndim != 2 or points.shape[1] != 2 or not (np.abs(points) < _FURTHEST).all():
         raise ValueError
     # Shares of the picture's sides would pass for a speck in its corner.
-    if points.max() <= 1 or cv2.contourArea(outline := polygons.hull(points)) == 0:
+    if points.max() < 2 or cv2.contourArea(outline := polygons.hull(points)) == 0:
         raise ValueError
     picture = np.array([(0, 0), (size[0], 0), size, (0, size[1])], np.float32)
     if not polygons.shared_area(outline, picture):
@@ -90,8 +91,8 @@ def kind(detector: Detector, name: str | None = None) -> Kind:
         )
     if not isinstance(name, str) or not re.fullmatch(r"[a-z][a-z0-9_-]*", name):
         raise UnseeError(f"a detector needs a name of lower-case letters and digits, not {name!r}")
-    if not isinstance(share := getattr(detector, "margin", Margin.share), int | float) or not (
-        0 <= share <= 2
+    if not isinstance(share := getattr(detector, "margin", Margin.share), Real) or not (
+        0 <= float(share) <= 2
     ):
         raise UnseeError(f"the margin of the detector {name} must be a number from 0 to 2")
     try:
@@ -104,6 +105,6 @@ def kind(detector: Detector, name: str | None = None) -> Kind:
         description=str(getattr(detector, "description", name)),
         labels=(name,),
         detect=partial(_detect, detector, name),
-        margin=Margin(share=share),
+        margin=Margin(share=float(share)),
         fill=fill,
     )

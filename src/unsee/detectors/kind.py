@@ -1,8 +1,9 @@
 """What a kind of secret is, and what its detector is given."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from threading import Event
 from typing import TYPE_CHECKING
 
 from unsee.core.arrays import Array
@@ -28,6 +29,8 @@ class Scene:
     """In video, the parts that have changed. A detector may ignore it and search everything."""
     whole: tuple[int, int] | None = None
     """In video, the size of the frame if the canvas is only a band of it."""
+    need_more: Event = field(default_factory=Event)
+    """A detector sets this if its answer in a band depends on the rest of the frame."""
 
     @cached_property
     def views(self) -> list[Array]:

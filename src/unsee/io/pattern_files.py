@@ -8,12 +8,12 @@ such a file is read in every code page in which it makes sense.
 import codecs
 import re
 import unicodedata
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from unsee.core.errors import UnseeError, cause
+from unsee.detectors import match
 
 _MOST_BYTES = 2**20
 _MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -26,9 +26,9 @@ _CODE_PAGES = {
     "iso8859_2": "ISO 8859-2",
     "cp850": "DOS 850",
 }
-_SHIFT_JIS_WORD = re.compile(rb"(?<![A-Za-z])(?:[\x81-\x9f][\x40-\xfc]){2,}(?![A-Za-z])")
-_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}")
-_IN_WORDS = "‘’´–—·\xa0\xadºª°®™"  # noqa: RUF001
+_OTHER_SCRIPT = re.compile(rb"[\xc0-\xff]{4}|[\xa1-\xff]{5}")
+_JAPANESE_WORD = re.compile(r"(?<![A-Za-z])[\u3040-\u30ff\u4e00-\u9fff\uff66-\uff9f]+(?![A-Za-z])")
+_IN_WORDS = "‘’´–—·\xa0\xadºª°®™µ"  # noqa: RUF001
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,20 +49,27 @@ def _makes_sense(text: str) -> bool:
     return True
 
 
-def _readings(data: bytes) -> Iterator[tuple[str, str]]:
-    """Each with the name of its code page."""
-    if _SHIFT_JIS_WORD.search(data):
+def _readings(data: bytes) -> dict[str, str]:
+    """Each with the name of its code page, the likeliest first."""
+    readings, is_latin = dict[str, str](), not _OTHER_SCRIPT.search(data)
+    for codec, name in _CODE_PAGES.items() if is_latin else ():
         with suppress(UnicodeDecodeError):
-            yield data.decode("cp932"), "Shift-JIS"
-    for codec, name in () if _OTHER_SCRIPT.search(data) else _CODE_PAGES.items():
-        with suppress(UnicodeDecodeError):
-            text = data.decode(codec)
-            if _makes_sense(text.replace("µ", "u")):
-                yield text, name
+            if _makes_sense(text := data.decode(codec)) or codec == "cp1252":
+                readings.setdefault(text, name)
+    with suppress(UnicodeDecodeError):
+        if _JAPANESE_WORD.search(text := data.decode("cp932")) and (is_latin or _has_c1(data)):
+            readings[text] = "Shift-JIS"
+    return readings
+
+
+def _has_c1(data: bytes) -> bool:
+    """Bytes that start most Shift-JIS characters, and no Cyrillic, Greek or Chinese one."""
+    return re.search(rb"[\x81-\x9f]", data) is not None
 
 
 def _lines(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip()]
+    """Parted in the same places in every code page."""
+    return [line.strip() for line in re.split("[\r\n]", text) if line.strip(" \t")]
 
 
 def read(path: Path) -> Patterns:
@@ -74,19 +81,21 @@ def read(path: Path) -> Patterns:
     if len(data) > _MOST_BYTES:
         raise UnseeError(f"{path} is over the limit of {_MOST_BYTES // 2**20} MiB")
     try:
-        texts, warnings = [data.decode("utf-16" if data.startswith(_MARKS) else "utf-8-sig")], []
+        readings = {data.decode("utf-16" if data.startswith(_MARKS) else "utf-8-sig"): ""}
     except UnicodeDecodeError:
-        if not (readings := dict(reversed(list(_readings(data))))):
-            raise UnseeError(
-                f"{path} is not in UTF-8, and its encoding cannot be told; save it as UTF-8"
-            ) from None
-        texts = sorted(readings, key=lambda text: readings[text] != "Windows-1252")
-        warnings = [
-            f"{path} is not in UTF-8, so its encoding is a guess. It was read as"
-            f" {' and as '.join(readings[text] for text in texts)}. Save it as UTF-8 to be sure."
-        ]
-    lines = _lines(texts[0])
-    if not lines or "\0" in texts[0]:
-        raise UnseeError(f"{path} holds no patterns; it must be UTF-8 text, with one a line")
-    others = {line for text in texts[1:] for line in _lines(text)} - set(lines)
-    return Patterns(lines, sorted(others), warnings)
+        readings = _readings(data)
+    if not readings or any(re.search(r"[\0\x1b]", text) for text in readings):
+        raise UnseeError(
+            f"{path} is not in UTF-8, and its encoding cannot be told; save it as UTF-8"
+        )
+    # For each line, the ways to read it. One that cannot be looked for is not what was meant.
+    ways = [list(dict.fromkeys(line)) for line in zip(*map(_lines, readings), strict=False)]
+    ways = [list(filter(match.is_usable, line)) or line[:1] if line[1:] else line for line in ways]
+    if not (ways := [line for line in ways if line[0]]):
+        raise UnseeError(f"{path} holds no patterns; it must be plain text, with one a line")
+    warning = (
+        f"{path} is not in UTF-8, so its encoding is a guess. It was read as"
+        f" {' and as '.join(readings.values())}. Save it as UTF-8 to be sure."
+    )
+    others = [other for line in ways for other in line[1:]]
+    return Patterns([line[0] for line in ways], others, [warning] * any(readings.values()))

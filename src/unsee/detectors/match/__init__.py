@@ -1,25 +1,42 @@
 """The user's own words and patterns. It is a kind that is made anew for each list of them."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from unsee import fills
 from unsee.core import extras
+from unsee.core.errors import UnseeError
 from unsee.detectors import ocr
 from unsee.detectors.kind import Found, Kind, Scene, Tracking
 from unsee.detectors.ocr import models
 
+if TYPE_CHECKING:
+    from unsee.detectors.match.matcher import Matcher
+
 LABEL = "match"
 
 
-def kind(patterns: Sequence[str]) -> Kind:
+def _matcher(patterns: Sequence[str]) -> "Matcher":
     extras.check("text", "matching words")
     from unsee.detectors.match.matcher import Matcher
 
     models.load()
-    matcher = Matcher.of(patterns, models.alphabet())
+    return Matcher.of(patterns, models.alphabet())
+
+
+def is_usable(pattern: str) -> bool:
+    try:
+        return bool(_matcher([pattern]))
+    except UnseeError:
+        return False
+
+
+def kind(patterns: Sequence[str]) -> Kind:
+    matcher = _matcher(patterns)
 
     def detect(scene: Scene) -> Found:
-        return ocr.unquoted((LABEL, bar) for page in scene.pages for bar in matcher.find(page.rows))
+        bars = (bar for page in scene.pages for bar in matcher.find(page.rows, scene.need_more.set))
+        return ocr.unquoted((LABEL, bar) for bar in bars)
 
     return Kind(
         name=LABEL,

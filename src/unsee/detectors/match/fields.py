@@ -21,20 +21,30 @@ def _words(text: str) -> list[str]:
 
 def has_name_label(row: Row, span: Span) -> bool:
     """Whether it is among the first words after a label such as "Surname" or "Prénoms"."""
-    before = unaccented(row.text.string[: span[0]])
-    if labels := list(_NAME_LABEL.finditer(before)):
-        return sum(not word.islower() for word in _words(before[labels[-1].end() :])) < 3 and (
-            len(_words(before[labels[-1].end() :])) < 2 or not row.text.string[span[0]].islower()
-        )
+    text, (start, end) = row.text.string, span
+    if text[start].islower() and len(_words(text[end:])) > 1:  # "Your name will appear here"
+        return False
+    if labels := list(_NAME_LABEL.finditer(before := unaccented(text[:start]))):
+        return len(_words(before[labels[-1].end() :])) < _MOST_WORDS
     beside = (other.text.string for other in (row.before, row.above) if other)
     return len(_words(before)) < _MOST_WORDS and any(
-        len(text) <= _LONGEST_LABEL and _NAME_LABEL.search(unaccented(text)) for text in beside
+        len(label) <= _LONGEST_LABEL and _NAME_LABEL.search(unaccented(label)) for label in beside
     )
 
 
-def stands_alone(row: Row, span: Span) -> bool:
-    """Whether its row, after any label or number, has only it or a few words in capitals."""
+def _others(row: Row, span: Span) -> list[str]:
+    """The row's other words, apart from a label that ends in a colon."""
     text = row.text.string
-    others = _words(f"{regex.split('[:=]', text[: span[0]])[-1]} {text[span[1] :]}")
-    in_capitals = text[slice(*span)].isupper() and len(others) < _MOST_WORDS
-    return not others or in_capitals
+    return _words(f"{regex.split('[:=]', text[: span[0]])[-1]} {text[span[1] :]}")
+
+
+def stands_alone(row: Row, span: Span) -> bool:
+    """Whether its row has only it, or a few words in capitals."""
+    others = _others(row, span)
+    return not others or (row.text.string[slice(*span)].isupper() and len(others) < _MOST_WORDS)
+
+
+def is_among_names(row: Row, span: Span) -> bool:
+    """Whether its row has only a few capitalised words, such as a title and a second name."""
+    words = [row.text.string[slice(*span)], *_others(row, span)]
+    return len(words) <= _MOST_WORDS and all(word[0].isupper() for word in words)

@@ -8,6 +8,8 @@ from functools import cached_property
 import regex
 
 ANYWHERE, _FORGIVING = 5, 7  # letters from which words match inside others, and with one slip
+ANY = "\u0294"
+"""Stands in a phrase for any one letter, or none."""
 
 _LOOKALIKES = str.maketrans("01l|58", "oiiisb")
 _STROKED = str.maketrans("łŀøıđðħŧŋəŁĿØĐÐĦŦŊƏ", "lloiddhtneLLODDHTNE")
@@ -16,6 +18,7 @@ _LIGATURES = str.maketrans({"æ": "ae", "œ": "oe", "þ": "th"})
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa", "đ": "dj"})
 """As passports and tickets write them."""
 _LETTER = r"[\p{Latin}\p{Greek}\p{Cyrillic}]"
+_TITLE = "(?:MRS?|MS|MISS|MSTR|DR)"
 _REST_OF_WORD = regex.compile(r"(?:(?<=[A-Za-z0-9])[A-Za-z0-9]+)?")
 
 Span = tuple[int, int]
@@ -60,7 +63,12 @@ def is_inside_word(text: str, place: int) -> bool:
 
 
 def is_whole(text: str, span: Span) -> bool:
-    return not any(is_inside_word(text, place) for place in span)
+    """Apart from a title that a ticket runs into it."""
+    start, end = span
+    starts = not is_inside_word(text, start) or regex.search(rf"\b{_TITLE}$", text[:start])
+    return bool(
+        starts and (not is_inside_word(text, end) or regex.match(rf"{_TITLE}\b", text[end:]))
+    )
 
 
 def end_of_word(text: str, place: int) -> int:
@@ -87,6 +95,9 @@ class Phrase:
 
     def exactly(self, way: Folded) -> Iterator[Span]:
         """Wherever its letters follow each other, also inside other words."""
+        if ANY in self.letters:
+            found = regex.finditer(self.letters.replace(ANY, ".?"), way.letters, overlapped=True)
+            yield from (way.span(*one.span()) for one in found if one[0])
         first = way.letters.find(self.letters)
         while first >= 0:
             yield way.span(first, first + len(self.letters))

@@ -7,6 +7,7 @@ from fractions import Fraction
 import av
 import cv2
 import numpy as np
+from av.codec.context import Flags
 from av.filter import Graph
 
 from unsee.core.arrays import Array
@@ -65,6 +66,7 @@ class Decoder:
     def __init__(self, track: av.VideoStream) -> None:
         self._codec, self._crop = track.codec_context, pyav.crop(track)
         self._codec.thread_type = "SLICE"  # threads by frame hold frames back, and damage with them
+        self._codec.flags |= Flags.unaligned  # or it crops less at the left than the stream says
         self._alpha_codec: av.VideoCodecContext | None = None
         self._alphas: dict[int | None, av.VideoFrame] = {}
         self.has_alpha, self.is_cropped = False, any(self._crop)

@@ -15,6 +15,7 @@ from unsee.pipeline.tracking.changes import CELL
 from unsee.pipeline.tracking.frames import EVERYTHING, Frame, size_of, window_of
 
 _ROWS = 3  # cells above and below changed writing, at 720p: an item may need the rows near it
+_A_LINE = 0.5  # the score from which a line that a band cuts, upright or tilted, is believed
 
 _Found = Iterator[tuple[str, Array]]
 
@@ -32,18 +33,31 @@ def _things(redactor: Redactor, frame: Frame, focus: Focus | None) -> _Found:
         yield from plan.detected(kind, Scene(canvas, redactor.settings.threshold, focus))
 
 
-def _writing(redactor: Redactor, frame: Frame, due: Array) -> _Found:
+def _is_cut(outline: Array, band: Array, height: int) -> bool:
+    return bool(0 < band[1] > outline[:, 1].min() - 3 or height > band[3] < outline[:, 1].max() + 3)
+
+
+def _has_changed(outline: Array, due: Array) -> bool:
+    top, bottom = int(outline[:, 1].min()), int(outline[:, 1].max())
+    return bool(due[max(top // CELL, 0) : bottom // CELL + 1].any())
+
+
+def _writing(redactor: Redactor, frame: Frame, due: Array) -> list[tuple[str, Array]]:
+    """In bands round the rows that changed, or everywhere if a band does not show enough."""
     size, rows = size_of(frame), np.broadcast_to(due.any(axis=1, keepdims=True), due.shape)
-    kinds = [kind for kind in redactor.searches if kind.tracking.is_writing]
-    for box in _windows(rows, _ROWS * max(min(size) // 720, 1), size) if kinds else ():
-        band = frame.seen(window_of(box), in_colour=True)
-        scene = Scene(band, redactor.settings.threshold, whole=size)
-        found = [one for kind in kinds for one in plan.detected(kind, scene)]
-        for label, outline in ((label, outline + box[:2]) for label, outline in found):
-            top, bottom = outline[:, 1].min(), outline[:, 1].max()
-            is_cut = 0 < box[1] > top - 3 or size[1] > box[3] < bottom + 3
-            if not is_cut or due[max(int(top) // CELL, 0) : int(bottom) // CELL + 1].any():
-                yield label, outline  # but not from half a row of context, which is misread
+    kinds, found = [kind for kind in redactor.searches if kind.tracking.is_writing], []
+    for band in _windows(rows, _ROWS * max(min(size) // 720, 1), size) if kinds else ():
+        canvas = frame.seen(window_of(band), in_colour=True)
+        scene = Scene(canvas, redactor.settings.threshold, whole=size)
+        own = [(label, o + band[:2]) for kind in kinds for label, o in plan.detected(kind, scene)]
+        lines = (box for page in scene.pages for box in page.detection.lines if box.score > _A_LINE)
+        outlines = (line.outline + band[:2] for line in lines)
+        is_split = any(_is_cut(one, band, size[1]) and _has_changed(one, due) for one in outlines)
+        if canvas.size != size and (is_split or scene.need_more.is_set()):
+            return _writing(redactor, frame, np.ones_like(due))
+        # Half a row of context is misread.
+        found += [(n, o) for n, o in own if not _is_cut(o, band, size[1]) or _has_changed(o, due)]
+    return found
 
 
 def search(
