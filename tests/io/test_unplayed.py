@@ -209,7 +209,7 @@ def recorded(path, codec, is_secret, tracks=1, prepare=None, **options):
     """Two seconds. Where `is_secret` of the time, the tone is high and the picture white."""
     times = np.arange(2 * RATE) / RATE
     wave = np.sin(2 * np.pi * times * np.where(is_secret(times), SECRET, PLAIN)) / 2
-    with av.open(path, "w", container_options=options) as file:
+    with av.open(path, "w", container_options={"fflags": "+bitexact"} | options) as file:
         video = file.add_stream("libx264", 25, {"bf": "0", "sc_threshold": "0"})
         video.codec_context.width = video.codec_context.height = 64
         sounds = [file.add_stream(codec, RATE, layout="mono") for _ in range(tracks)]
