@@ -5,7 +5,7 @@ import time
 import torch
 
 from benchmarks import commands, stamped
-from unsee.training import game, networks
+from unsee.training.autoencoder import game, networks
 
 PICTURES, BATCH, EPOCHS = 20_000, 50, 10
 TIMED_EPOCHS = 2

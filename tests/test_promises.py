@@ -36,7 +36,7 @@ def calls(name, thing):
 
 
 def surface():
-    for module in map(import_module, ("unsee", "unsee.audit", "unsee.limits")):
+    for module in map(import_module, ("unsee", "unsee.audit", "unsee.limits", "unsee.training")):
         for name in module.__all__:
             yield from calls(f"{module.__name__}.{name}", getattr(module, name))
     for command, parser in cli.parsers()[1].items():

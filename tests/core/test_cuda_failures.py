@@ -6,7 +6,6 @@ from pictures import photo
 from places import STORED
 
 import unsee
-from unsee.cli import tasks
 from unsee.core import filter_file, networks
 
 CUDA, CPU = networks.PROVIDERS["cuda"], networks.PROVIDERS["cpu"]
@@ -74,12 +73,14 @@ def test_a_damaged_filter_is_not_blamed_on_cuda(failing, tmp_path):
 
 def test_pytorchs_cuda_errors_become_messages_and_no_others_do():
     torch = pytest.importorskip("torch")
+    from unsee.nn import devices
+
     for error, told in (
         (torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2 GiB"), "GPU is out of"),
         (RuntimeError("CUDA error: no kernel image is available\nCompile with"), r"available\)"),
         (RuntimeError("cuDNN error: CUDNN_STATUS_NOT_INITIALIZED"), "--device cpu"),
     ):
-        with pytest.raises(unsee.UnseeError, match=told), tasks.shown():
+        with pytest.raises(unsee.UnseeError, match=told), devices.explained():
             raise error
-    with pytest.raises(RuntimeError, match="size"), tasks.shown():
+    with pytest.raises(RuntimeError, match="size"), devices.explained():
         torch.ones(2) @ torch.ones(3)

@@ -4,7 +4,14 @@ Never for an attacker whose failure shows that a filter works: a module that run
 `attackers_in_full`, which sees to that. As a script, this is the command.
 """
 
+import contextlib
+import io
+import subprocess
+from functools import partial
+from unittest import mock
+
 import pytest
+from pictures import encoded, photo
 
 from unsee.cli import main
 
@@ -17,6 +24,28 @@ def shorten(patch):
     patch.setattr("unsee.training.channel.transport.STEPS", 80)
     patch.setattr("unsee.training.region.patches._STEPS", 60)
     patch.setattr("unsee.training.checkpoint._LEAST_INTERVAL", 0.5)
+
+
+def command(*arguments, cwd):
+    """Runs the command in this process, which spares it the seconds that PyTorch takes to load."""
+    words, out, log = ["unsee", *map(str, arguments)], io.StringIO(), io.StringIO()
+    with (
+        mock.patch.multiple("sys", argv=words, stdout=out, stderr=log),
+        mock.patch("signal.signal"),
+        mock.patch("gc.freeze"),
+        mock.patch("cv2.setNumThreads"),
+        contextlib.chdir(cwd),
+        pytest.raises(SystemExit) as ended,
+    ):
+        main()
+    return subprocess.CompletedProcess(words, ended.value.code, out.getvalue(), log.getvalue())
+
+
+@pytest.fixture(name="run")
+def run_in_process(tmp_path):
+    """In a module that imports it, this takes the place of the usual `run`."""
+    (tmp_path / "photo.png").write_bytes(encoded(photo()))
+    return partial(command, cwd=tmp_path)
 
 
 def shows_no_privacy(test):

@@ -66,7 +66,7 @@ def test_a_baseline_matches_a_distortion(contents, name):
 
 def test_a_baseline_that_cannot_keep_to_its_budget_says_so(contents):
     [warning] = audit.baseline("leace", max_mse=1e-5).fitted(contents, budget()).warnings
-    assert "MSE of 1e-05 was not reached" in warning
+    assert "MSE of 1e-05 was not reached" in warning and isinstance(warning, subjects.Shortfall)
 
 
 def test_attackers_get_pictures_of_their_own_where_the_table_gives_them_none(contents):
@@ -116,15 +116,16 @@ def test_a_sweep_writes_its_curves_and_resumes(data, run, tmp_path):
 
     saved = out / f"{faded['files']}.json"
     found, point = json.loads(saved.read_bytes()), plan.Point("command")
-    assert runner._is_done(saved) and not runner.Result(point, saved, found).cautions
-    found["settings"]["unsee"] = "0"
-    saved.write_text(json.dumps(found))
-    assert not runner._is_done(saved)
+    assert runner._is_done(saved) and not curves.Result(point, saved, found).cautions
+    unlisted = {name: value for name, value in found.items() if name != "shortfalls"}
+    for older in (found | {"settings": {"unsee": "0"}}, unlisted):
+        saved.write_text(json.dumps(older))
+        assert not runner._is_done(saved)
     found["summary"].append("Exposed: codes.")
-    found["warnings"] += record.shortfalls(
+    found["shortfalls"] += record.shortfalls(
         filter_file.read(out / f"{channel['files']}.unsee"), leak | {"is_secret_visible": False}
     )
-    curves.write(out, [result := runner.Result(point, saved, found)], has_originals=False)
+    curves.write(out, [result := curves.Result(point, saved, found)], has_originals=False)
     assert len(result.shortfalls) == 1 and "Exposed: codes." in (out / "index.html").read_text()
 
 

@@ -16,24 +16,21 @@ from pictures import background, covered
 from PIL import Image
 
 import unsee
-from unsee import UnseeError, audit
+from unsee import UnseeError, audit, training
 from unsee.core import boxes, filter_file
 from unsee.core.progress import silent
-from unsee.data import rows
-from unsee.data.picture_set import Contents
 from unsee.data.store import Store
 from unsee.nn.budget import Budget
-from unsee.training.region import backbone, cutouts, rounds, teaching, trial
+from unsee.training.region import backbone, rounds, teaching, trial
 from unsee.training.region.attack import Attack
 from unsee.training.region.course import Course
-from unsee.training.region.settings import Settings
 
 SIDE = 24
 KEY = b"0123456789abcdef"
 
 
-def budget(progress=silent, device="cpu"):
-    return Budget(math.inf, 0, torch.device(device), progress)
+def budget():
+    return Budget(math.inf, 0, torch.device("cpu"), silent)
 
 
 def contents(folder):
@@ -133,7 +130,8 @@ def test_a_difference_in_the_background_is_named_and_a_kill_loses_one_stage(tmp_
     def greener(picture, rng):
         return cv2.add(picture, (0, 90, 0, 0)), []
 
-    pictures = contents(labelled.write(tmp_path, 40, are_twins=False, stamp=greener))
+    labelled.write(tmp_path, 40, are_twins=False, stamp=greener)
+    pictures = training.PictureSet.from_table(tmp_path / "labels.csv", secret="secret")
     tasks, saved = [], tmp_path / "f.checkpoint"
 
     def killing(task, share):
@@ -141,16 +139,17 @@ def test_a_difference_in_the_background_is_named_and_a_kill_loses_one_stage(tmp_
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        teaching.train(pictures, Settings(), [], checkpoint=saved, budget=budget(killing))
-    file, _ = teaching.train(
-        pictures, Settings(), [], checkpoint=saved, budget=budget(lambda t, _: tasks.append(t))
-    )
-    assert not any(task.startswith("Round") for task in tasks)
-    assert "probably learned the background" in file.settings["warnings"][0]
-    with pytest.raises(UnseeError, match="differs in: hides presence"):
-        teaching.train(
-            pictures, Settings(hides_presence=True), [], checkpoint=saved, budget=budget()
+        training.train_region(pictures, checkpoint=saved, progress=killing, device="cpu")
+    assert saved.exists()
+    with pytest.warns(UserWarning) as issued:
+        filter = training.train_region(
+            pictures, checkpoint=saved, progress=lambda task, _: tasks.append(task), device="cpu"
         )
+    assert not any(task.startswith("Round") for task in tasks)
+    assert "probably learned the background" in filter.warnings[0]
+    assert filter.warnings[0] in [str(one.message) for one in issued]
+    with pytest.raises(UnseeError, match="differs in: hides presence"):
+        training.train_region(pictures, hide_presence=True, checkpoint=saved)
 
 
 def badge(side=60):
@@ -177,20 +176,11 @@ def photos(folder, count, *, has_badge=False, seed=0):
 def test_one_cut_out_teaches_it_at_other_sizes_and_angles(tmp_path, monkeypatch, device):
     monkeypatch.setattr(teaching, "_VARIED_STEPS", 250)
     photos(tmp_path / "public", 30)
-    (tmp_path / "examples").mkdir()
-    badge().save(tmp_path / "examples" / "badge.png")
-    public = Contents(rows.from_folder(tmp_path / "public", "public"), silent)
-    examples, saved = cutouts.read(tmp_path / "examples"), tmp_path / "f.checkpoint"
-    file, tried = teaching.train(
-        public,
-        Settings(hides_presence=True),
-        examples,
-        checkpoint=saved,
-        budget=budget(device=device),
+    public, clean = training.PictureSet.from_public(tmp_path / "public"), background(500, 400, 99)
+    filter = training.train_region(
+        public, examples=[badge()], hide_presence=True, device=device, strict=False
     )
-    (tmp_path / "f.unsee").write_bytes(filter_file.dumps(file))
-    filter, clean = unsee.load(tmp_path / "f.unsee"), background(500, 400, 99)
-    assert tried.has_learned
+    assert filter.reached_goal
     assert filter.scan(clean) == ()
     assert {region.kind for region in filter.apply(clean, key=KEY).regions} == {"decoy"}
     for side, degrees in ((30, 0), (70, 130), (200, 40)):
@@ -247,8 +237,8 @@ def test_later_rounds_are_kept_only_if_they_end_the_leak(tmp_path, leaks, kept):
 def test_a_background_that_still_gives_it_away_is_named():
     tried = trial.Trial(private=30, missed=0, public=30, false_alarms=1, cover=0.05, sheet=b"")
     for auc, count in ((0.55, 0), (0.95, 1)):
-        training = {"rounds": [{"is_kept": True, "cover": 0.05, "auc": auc}], "training_done": 1}
-        assert len(trial.warnings(tried, training)) == count
+        record = {"rounds": [{"is_kept": True, "cover": 0.05, "auc": auc}], "training_done": 1}
+        assert len(trial.warnings(tried, record)) == count
 
 
 @pytest.mark.parametrize(
@@ -283,10 +273,11 @@ def test_a_class_of_one_group_is_refused_and_a_table_without_a_test_split_is_nam
     )
 
     def train(**columns):
-        pictures = audit.PictureSet.from_table(table, secret="secret", **columns)._contents
-        return teaching.train(pictures, Settings(), [], checkpoint=tmp_path / "c", budget=budget())
+        return training.train_region(audit.PictureSet.from_table(table, secret="secret", **columns))
 
     with pytest.raises(UnseeError, match="of one group"):
         train(group="clip")
-    _, tried = train()
-    assert (tried.was_taught, tried.private, tried.has_learned) == (True, 20, False)
+    with pytest.raises(training.MissedGoalError, match="It learned nothing") as missed:
+        train()
+    held = (filter := missed.value.filter).record["held_out"]
+    assert (held["was_taught"], held["private"], filter.reached_goal) == (True, 20, False)

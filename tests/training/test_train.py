@@ -17,12 +17,11 @@ from pictures import encoded, opened, photo
 from PIL import Image
 
 import unsee
-from unsee import UnseeError
+from unsee import UnseeError, training
 from unsee.audit import PictureSet
 from unsee.core import filter_file
-from unsee.core.progress import silent
 from unsee.nn import devices
-from unsee.training import autoencoder, game, networks, settings
+from unsee.training.autoencoder import game, networks, settings, trainer
 
 SMALL = {"size": 16, "width": 0.06, "batch_size": 20}
 FLAGS = [
@@ -45,16 +44,8 @@ def folder(tmp_path_factory):
 
 
 def trained(folder, path, device="cpu", **changes):
-    contents = PictureSet.from_table(folder / "labels.csv", secret="secret")._contents
-    file = autoencoder.train(
-        contents,
-        settings.Settings(**{**SMALL, **changes}),
-        checkpoint=path.with_suffix(".checkpoint"),
-        deadline=math.inf,
-        device=torch.device(device),
-        progress=silent,
-    )
-    path.write_bytes(filter_file.dumps(file))
+    pictures = PictureSet.from_table(folder / "labels.csv", secret="secret")
+    training.train_autoencoder(pictures, device=device, strict=False, **SMALL | changes).save(path)
     return path
 
 
@@ -123,7 +114,7 @@ def test_a_filter_file_gives_pytorchs_output(tmp_path):
             torch.nn.init.normal_(weights, std=0.1)
     picture = labelled.scene(np.random.default_rng(0))[0]
     expected = network(devices.tensor(picture[None], "cpu"))[0].detach().permute(1, 2, 0).numpy()
-    path = archive(tmp_path / "f.unsee", autoencoder.exported(network, 16))
+    path = archive(tmp_path / "f.unsee", trainer.exported(network, 16))
     output = unsee.load(path).apply(picture).picture
     assert output.std() > 10
     assert np.abs(output - (expected + 1) * 127.5).max() < 0.51
@@ -167,8 +158,8 @@ def test_a_killed_run_resumes_to_the_very_same_filter(run, folder, tmp_path):
 def test_minutes_end_a_run_with_a_filter_that_needs_no_pytorch(run, folder, tmp_path):
     done = run("train", *labelled.folders(folder), *FLAGS, "-o", "f.unsee", "--minutes", 0.01)
     assert done.returncode == 0 and "time ran out" in done.stderr
-    training = filter_file.read(tmp_path / "f.unsee").training
-    assert (training["private_pictures"], training["is_finished"]) == (210, False)
+    record = filter_file.read(tmp_path / "f.unsee").training
+    assert (record["private_pictures"], record["is_finished"]) == (210, False)
     program = "import sys; sys.modules['torch'] = None; from unsee.cli import main; main()"
 
     def without_pytorch(*words):

@@ -16,7 +16,7 @@ from unsee.audit.subjects.subjects import Release, Subject, pixels
 from unsee.core.arrays import Array
 from unsee.core.progress import Progress, counting
 from unsee.core.threads import mapped
-from unsee.data.picture_set import file_of
+from unsee.data.contents import file_of
 from unsee.data.store import Store
 
 

@@ -27,7 +27,8 @@ from unsee.core import seeds
 from unsee.core.errors import UnseeError
 from unsee.core.progress import Progress, silent
 from unsee.data import boxes as box_files
-from unsee.data.picture_set import Contents, PictureSet
+from unsee.data.contents import Contents
+from unsee.data.picture_set import PictureSet
 from unsee.data.rows import Side
 from unsee.nn import devices
 from unsee.nn.budget import Budget

@@ -8,7 +8,7 @@ from unsee.audit.subjects.subjects import Given, Subject
 from unsee.core.arrays import Array
 from unsee.data import splits
 from unsee.data.boxes import Boxes
-from unsee.data.picture_set import Contents, file_of
+from unsee.data.contents import Contents, file_of
 from unsee.data.rows import Row, Side
 from unsee.nn.classifiers import Lesson
 

@@ -164,9 +164,10 @@ def run(
     )
     subject = _subject(**given)
     from unsee import audit
+    from unsee.nn import devices
 
     audit.runner.check(max_accuracy, minutes, size, seed)
-    with tasks.shown() as progress:
+    with devices.explained(), tasks.shown() as progress:
         pictures = source.read(progress)
         left = minutes and max(minutes - (time.monotonic() - started) / 60, 0.01)
         result = audit.run(

@@ -3,19 +3,23 @@
 import math
 import os
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from unsee.cli import report, tasks
 from unsee.cli.options import Once
 from unsee.core import files
 from unsee.core.errors import UnseeError
 from unsee.core.progress import Progress
+from unsee.data.picture_set import PictureSet
 from unsee.io.pictures import formats
+from unsee.training import TrainedFilter
 
 if TYPE_CHECKING:
-    from unsee.data.picture_set import PictureSet
+    from unsee.data.contents import Contents
 
 
 def duration(text: str) -> float:
@@ -59,12 +63,12 @@ def declare(parser: ArgumentParser, *, minutes: str) -> None:
 
 @dataclass(frozen=True)
 class Data:
-    private: Path | None
-    public: Path | None
-    labels: Path | None
-    secret: str | None
-    useful: str | None
-    group: str | None
+    private: Path | None = None
+    public: Path | None = None
+    labels: Path | None = None
+    secret: str | None = None
+    useful: str | None = None
+    group: str | None = None
 
     @classmethod
     def taken_from(cls, arguments: dict[str, Any]) -> "Data":
@@ -77,13 +81,13 @@ class Data:
             )
         return data
 
-    def read(self, progress: Progress) -> "PictureSet":
-        from unsee.data.picture_set import PictureSet
-
+    def read(self, progress: Progress) -> PictureSet:
         if self.private and self.public:
             return PictureSet.from_folders(
                 private=self.private, public=self.public, progress=progress
             )
+        if self.public:
+            return PictureSet.from_public(self.public, progress=progress)
         return PictureSet.from_table(
             self.labels or "",
             secret=self.secret or "",
@@ -93,20 +97,54 @@ class Data:
         )
 
 
+class Unread(PictureSet):
+    """It is read at its first use, so that wrong settings are refused before that long wait."""
+
+    def __init__(self, source: Data, progress: Progress) -> None:
+        self._read = partial(source.read, progress)
+
+    @cached_property
+    def _contents(self) -> "Contents":  # type: ignore[override]
+        report.warn((pictures := self._read()).warnings)
+        return pictures._contents
+
+
 @dataclass(frozen=True)
 class Training:
     """What every method of `train` is told."""
 
     output: Path
     overwrite: bool
-    deadline: float
-    """On `time.monotonic`."""
+    minutes: float | None
     seed: int
     device: str | None
 
     @property
     def checkpoint(self) -> Path:
         return self.output.with_name(f"{self.output.name}.checkpoint")
+
+    def run(
+        self, train: Callable[..., TrainedFilter], source: Data, **given: Any
+    ) -> tuple[TrainedFilter, PictureSet]:
+        """Train with the settings that were given, and save the filter."""
+        check_outputs([self.output], [source.labels], overwrite=self.overwrite)
+        with tasks.shown() as progress:
+            filter = train(
+                pictures := Unread(source, progress),
+                **{name: value for name, value in given.items() if value is not None},
+                minutes=self.minutes,
+                checkpoint=self.checkpoint,
+                strict=False,
+                seed=self.seed,
+                device=self.device,
+                progress=progress,
+            )
+        filter.save(self.output, overwrite=self.overwrite)
+        return filter, pictures
+
+    @property
+    def advice(self) -> str:
+        return f"give the same pictures to: unsee audit --filter {self.output}"
 
 
 def check_outputs(

@@ -3,14 +3,12 @@
 import json
 import re
 from argparse import ArgumentParser
-from contextlib import ExitStack
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from unsee import training
 from unsee.cli import data, options, report, tasks
 from unsee.cli.train_channel import UTILITY_HELP
-from unsee.core import extras, files, seeds
 from unsee.core.errors import UnseeError
 from unsee.training.channel import settings
 from unsee.training.sweeps import plan
@@ -47,10 +45,10 @@ def declare(parser: ArgumentParser) -> None:
             f"{', '.join(plan.CHANNELS)}, autoencoder or baselines of the audit (default:"
             f" {','.join(plan.USUAL_METHODS)}; none beside --command)",
         ),
-        ("--max-mse", "mses", numbers, f"for channels and baselines (default: {mses})"),
+        ("--max-mse", "max_mses", numbers, f"for channels and baselines (default: {mses})"),
         ("--epsilon", "epsilons", numbers, "for channels"),
         ("--utility", "utilities", words, f"for channels, {UTILITY_HELP}"),
-        ("--lambda", "lambdas", numbers, f"for the autoencoder (default: {lambdas})"),
+        ("--lambda", "privacy_weights", numbers, f"for the autoencoder (default: {lambdas})"),
         ("--strengths", "strengths", words, "for the command"),
     ):
         group.add_argument(flag, dest=name, type=kind, action="extend", metavar="LIST", help=about)
@@ -68,65 +66,39 @@ def declare(parser: ArgumentParser) -> None:
     parser.epilog = "The same command resumes, and one with more points adds them."
 
 
-def run(
-    *,
-    output: Path,
-    size: int | None,
-    minutes: float | None,
-    seed: int | None,
-    device: str | None,
-    utilities: list[str] | None,
-    show_originals: bool,
-    as_json: bool,
-    **given: Any,
-) -> int:
-    source = data.Data.taken_from(given)
-    utilities = utilities and [settings.utility_named(name, source.useful) for name in utilities]
-    points = plan.points(utilities=utilities, **given)
-    settings.check_size(size)
-    seeds.check(seed)
-    extras.check_train("a sweep")
-    from unsee.audit import sample
-    from unsee.audit.reporting import examples
-    from unsee.audit.subjects import external, subjects
-    from unsee.data.picture_set import file_of
-    from unsee.nn import devices
-    from unsee.training.channel import utilities as distances
-    from unsee.training.sweeps import curves, runner
+def _table(rows: list[dict[str, Any]]) -> str:
+    """In Markdown."""
+    lines = [
+        "| Method | Asked | MSE | L1 | SSIM | Best attacker | Its limits | Useful task | Verdict |",
+        "|---|---|---|---|---|---|---|---|---|",
+    ]
+    for row in rows:
+        useful = "" if row["useful_accuracy"] is None else f"{row['useful_accuracy']:.1%}"
+        lines.append(
+            "| {method} | {asked} | {mse:.4f} | {l1:.4f} | {ssim:.3f} | {accuracy:.1%} |"
+            " {lower:.1%} to {upper:.1%} | {0} | {verdict} |".format(useful, **row)
+        )
+    return "\n".join(map(report.printable, lines))
 
-    data.check_outputs([output / runner.MARKER], [], overwrite=True)
-    runner.check_folder(output)
-    if given["command"]:
-        external.split(given["command"])
-    conditions = runner.Conditions(
-        size=size, minutes=minutes, seed=seed or 0, device=devices.chosen(device)
-    )
-    with tasks.shown() as progress, ExitStack() as stack:
-        contents = source.read(progress)._contents.apart()
-        report.warn(contents.warnings)
-        for name in utilities or ():
-            distances.check(name, size or contents.working_size(), conditions.device)
-        drawn = sample.drawn(contents, {})
-        sweep, results = runner.Sweep(contents, output, conditions, progress, stack), []
-        if show_originals:
-            shown = [subjects.pixels(file_of(drawn.rows[p])) for p in examples.examples(drawn)]
-            files.write(
-                output / "originals.png", runner.strip(shown), overwrite=True, mode=files.PRIVATE
-            )
-        for number, point in enumerate(points, 1):
-            results.append(sweep.result(point, f"[{number}/{len(points)}] {point.method}."))
-            rows = curves.write(output, results, has_originals=show_originals)
-    table = "\n".join(map(report.printable, curves.lines(rows)))
-    print(json.dumps([asdict(row) for row in rows], indent=2) if as_json else table, flush=True)
-    failures = [f"FAILED: {r.point.name}: {r.failure}" for r in results if r.failure]
+
+def run(*, output: Path, seed: int | None, as_json: bool, **given: Any) -> int:
+    source = data.Data.taken_from(given)
+    for name in given["utilities"] or ():
+        settings.check_useful(name, source.useful)
+    data.check_outputs([output / plan.MARKER], [], overwrite=True)
+    with tasks.shown() as progress:
+        pictures = data.Unread(source, progress)
+        points = training.sweep(
+            pictures, folder=output, strict=False, seed=seed or 0, progress=progress, **given
+        )
+    rows = [point.row for point in points if point.row]
+    print(json.dumps(rows, indent=2) if as_json else _table(rows), flush=True)
+    failures = [f"FAILED: {point.name}: {point.failure}" for point in points if point.failure]
     if not rows:
         raise UnseeError(failures[0])
-    warnings = [
-        f"Warning about {result.point.name}: {caution}"
-        for result in results
-        for caution in result.cautions
-    ]
     report.close(
-        f"Open {output / 'index.html'} for the curves and the pictures.", *warnings, *failures
+        f"Open {output / 'index.html'} for the curves and the pictures.",
+        *(f"Warning about {point.name}: {text}" for point in points for text in point.warnings),
+        *failures,
     )
-    return 2 if failures else int(any(result.shortfalls for result in results))
+    return 2 if failures else int(not all(point.reached_goal for point in points))

@@ -26,7 +26,7 @@ class _Lines:
 
 
 @contextmanager
-def _display() -> Iterator[Progress]:
+def shown() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield _Lines()
         return
@@ -44,12 +44,3 @@ def _display() -> Iterator[Progress]:
     ) as bar:
         line = bar.add_task("Starting", total=1.001)  # never done, or its clock would stop
         yield lambda text, share: bar.update(line, description=text, completed=share)
-
-
-@contextmanager
-def shown() -> Iterator[Progress]:
-    """For work with PyTorch. A failure of the GPU in it ends as a message."""
-    from unsee.nn import devices
-
-    with devices.explained(), _display() as progress:
-        yield progress

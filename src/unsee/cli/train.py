@@ -1,13 +1,10 @@
 """Learn a filter from pictures with and without a secret."""
 
-import math
-import time
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
 from unsee.cli import data, options, train_autoencoder, train_channel, train_region
-from unsee.core import seeds
 from unsee.core.errors import UnseeError
 
 _METHODS = {"region": train_region, "autoencoder": train_autoencoder, "channel": train_channel}
@@ -43,13 +40,11 @@ def run(
     overwrite: bool,
     **given: Any,
 ) -> int:
-    deadline = time.monotonic() + 60 * (minutes or math.inf)
-    seeds.check(seed)
     for other in _METHODS.values():
         for option, flag in other.OPTIONS.items():
             if option not in _METHODS[method].OPTIONS and given.pop(option, None) is not None:
                 names = (name for name, one in _METHODS.items() if option in one.OPTIONS)
                 raise UnseeError(f"{flag} goes with --method {' or '.join(names)}")
-    job = data.Training(output, overwrite, deadline, seed or 0, device)
+    job = data.Training(output, overwrite, minutes, seed or 0, device)
     status: int = _METHODS[method].run(job, **given)
     return status

@@ -1,12 +1,11 @@
 """`unsee train --method autoencoder`."""
 
-import math
 from argparse import ArgumentParser
 from typing import Any
 
-from unsee.cli import data, report, tasks
-from unsee.core import extras, files, filter_file
-from unsee.training import settings
+from unsee import training
+from unsee.cli import data, report
+from unsee.training.autoencoder import settings
 
 OPTIONS = {
     "preset": "--preset",
@@ -43,40 +42,17 @@ def declare(parser: ArgumentParser) -> None:
         group.add_argument(flag, dest=name, type=kind, metavar=metavar, help=f"{about} ({values})")
 
 
-def run(job: data.Training, *, preset: str | None, **given: Any) -> int:
-    source, output, saved = data.Data.taken_from(given), job.output, job.checkpoint
-    is_timed = job.deadline < math.inf and given["epochs"] is None and preset != "paper"
-    given |= {"epochs": 10**9} if is_timed else {}
-    chosen = settings.chosen(preset or "cpu", seed=job.seed, **given)
-    data.check_outputs([output], [source.labels], overwrite=job.overwrite)
-    extras.check_train("training")
-    from unsee.nn import devices
-    from unsee.training import autoencoder, checkpoint
-
-    autoencoder.check_size(chosen)
-    place = devices.chosen(job.device)
-    with tasks.shown() as progress:
-        pictures = source.read(progress)
-        report.warn(pictures.warnings)
-        file = autoencoder.train(
-            pictures._contents,
-            chosen,
-            checkpoint=saved,
-            deadline=job.deadline,
-            device=place,
-            progress=progress,
-        )
-    files.write(output, filter_file.dumps(file), overwrite=job.overwrite)
+def run(job: data.Training, **given: Any) -> int:
+    source = data.Data.taken_from(given)
+    filter, pictures = job.run(training.train_autoencoder, source, **given)
+    record = filter.record
     lines = [
         "Wrote {0}: {epochs:g} epochs at width {width:g}, on {private_pictures} private and"
-        " {public_pictures} public pictures of {1}.".format(output, len(pictures), **file.training)
+        " {public_pictures} public pictures of {1}.".format(job.output, len(pictures), **record)
     ]
-    if file.training["is_finished"]:
-        checkpoint.remove(saved)
-    else:
-        lines.append(f"The time ran out. With --overwrite, the same command goes on from {saved}.")
-    report.close(
-        *lines,
-        f"To measure what it leaks, give the same pictures to: unsee audit --filter {output}",
-    )
+    if not record["is_finished"]:
+        lines.append(
+            f"The time ran out. With --overwrite, the same command goes on from {job.checkpoint}."
+        )
+    report.close(*lines, f"To measure what it leaks, {job.advice}")
     return 0

@@ -2,16 +2,15 @@
 
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from unsee.cli import data, options, report, tasks
-from unsee.core import extras, files, filter_file
+from unsee import training
+from unsee.cli import data, options, report
+from unsee.core import files
 from unsee.core.errors import UnseeError
+from unsee.data import rows
 from unsee.fills import learned
-from unsee.training.region.settings import BACKBONE, Settings
-
-if TYPE_CHECKING:
-    from unsee.training.region.trial import Trial
+from unsee.training.region.settings import BACKBONE
 
 OPTIONS = {"examples": "--examples", "hide_presence": "--hide-presence", "backbone": "--backbone"}
 
@@ -42,93 +41,55 @@ def _rate(count: int, total: int) -> str:
     return f"{count} of {total} ({count / total:.1%})"
 
 
-def _account(file: filter_file.FilterFile, trial: "Trial") -> list[str]:
-    training, lines = file.training, []
-    for number, played in enumerate(training["rounds"], 1):
+def _account(filter: training.TrainedFilter) -> list[str]:
+    file, record, lines = filter._file, filter.record, []
+    for number, played in enumerate(record["rounds"], 1):
         lines.append(
             f"  Round {number}: with {played['cover']:.1%} erased, the attacker is sure of"
             f" {played['leak']:.1%} of private pictures.{' Kept.' * played['is_kept']}"
         )
-    miss = (
-        "a pasted example was not wholly covered" if training["examples"] else "nothing was found"
-    )
+    held = record["held_out"]
+    miss = "a pasted example was not wholly covered" if record["examples"] else "nothing was found"
     lines += [
-        f"On pictures {'that taught it' if trial.was_taught else 'held out'}:",
-        f"  Misses, where {miss}: {_rate(trial.missed, trial.private)}.",
-        f"  False alarms, in public pictures: {_rate(trial.false_alarms, trial.public)}.",
-        f"  Its regions cover {trial.cover:.1%} of a picture with the secret.",
+        f"On pictures {'that taught it' if held['was_taught'] else 'held out'}:",
+        f"  Misses, where {miss}: {_rate(held['missed'], held['private'])}.",
+        f"  False alarms, in public pictures: {_rate(held['false_alarms'], held['public'])}.",
+        f"  Its regions cover {held['cover']:.1%} of a picture with the secret.",
         f"Fill: {'learned' if learned.GRAPH in file.graphs else 'inpaint'}.",
     ]
-    if contest := training["fill"]:
-        lines[-1] += (
-            " In {measure}, a learned one has {learned:.4f} and inpaint {inpaint:.4f}.".format(
-                **contest
-            )
-        )
+    if errors := record["fill"]:
+        words = " In {measure}, a learned one has {learned:.4f} and inpaint {inpaint:.4f}."
+        lines[-1] += words.format(**errors)
     if file.settings["hides_presence"]:
         lines.append("It hides presence: pictures in which it finds nothing get decoys.")
     return lines
 
 
 def run(
-    job: data.Training,
-    *,
-    examples: Path | None,
-    hide_presence: bool | None,
-    backbone: str | None,
-    **given: Any,
+    job: data.Training, *, examples: Path | None, hide_presence: bool | None, **given: Any
 ) -> int:
-    named = {name for name, value in given.items() if value is not None}
-    if examples and (named != {"public"} or backbone):
-        raise UnseeError("--examples goes with --public DIR, and no other pictures or backbone")
-    source = None if examples else data.Data.taken_from(dict(given))
-    output, sheet = job.output, job.output.with_name(f"{job.output.stem}.sheet.jpg")
-    data.check_outputs([output], [given["labels"]], overwrite=job.overwrite)
-    files.check_free(sheet, overwrite=job.overwrite)
-    extras.check_train("training")
-    from unsee.data import rows
-    from unsee.data.picture_set import Contents
-    from unsee.nn import devices
-    from unsee.nn.budget import Budget
-    from unsee.training import checkpoint
-    from unsee.training.region import cutouts, teaching
-
     if examples:
+        if {name for name, value in given.items() if value is not None} != {"public"}:
+            raise UnseeError("--examples goes with --public DIR, and no other pictures or backbone")
         rows.check_apart(examples, given["public"], "examples")
-    place, cut = devices.chosen(job.device), cutouts.read(examples) if examples else []
-    backbone = "none" if backbone and backbone.strip().lower() == "none" else backbone
-    with tasks.shown() as progress:
-        if source:
-            contents = source.read(progress)._contents
-        else:
-            contents = Contents(rows.from_folder(given["public"], "public"), progress)
-        report.warn(contents.warnings)
-        file, trial = teaching.train(
-            contents,
-            Settings(hides_presence=bool(hide_presence), backbone=backbone),
-            cut,
-            checkpoint=job.checkpoint,
-            budget=Budget(job.deadline, job.seed, place, progress),
-        )
-    files.write(output, filter_file.dumps(file), overwrite=job.overwrite)
-    files.write(sheet, trial.sheet, overwrite=job.overwrite, mode=files.PRIVATE)
-    checkpoint.remove(job.checkpoint)
-    taught = (
-        report.counted(len(cut), "example")
-        if cut
-        else f"{file.training['private_pictures']} private"
+    source = data.Data(public=given.pop("public")) if examples else data.Data.taken_from(given)
+    sheet = job.output.with_name(f"{job.output.stem}.sheet.jpg")
+    data.check_outputs([job.output], [source.labels], overwrite=job.overwrite)
+    files.check_free(sheet, overwrite=job.overwrite)
+    filter, _ = job.run(
+        training.train_region, source, examples=examples, hide_presence=hide_presence, **given
     )
-    audit = (
-        []
-        if cut
-        else [f"To measure what it leaks, give the same pictures to: unsee audit --filter {output}"]
-    )
-    public = file.training["public_pictures"]
+    files.write(sheet, filter.contact_sheet or b"", overwrite=job.overwrite, mode=files.PRIVATE)
+    record = filter.record
+    taught = f"{record['private_pictures']} private"
+    if examples:
+        taught = report.counted(len(rows.from_folder(examples, "examples").rows), "example")
     report.close(
-        f"Wrote {output}, taught from {taught} and {public} public pictures.",
-        *_account(file, trial),
+        f"Wrote {job.output}, taught from {taught} and {record['public_pictures']} public"
+        " pictures.",
+        *_account(filter),
         f"Look at {sheet}: it shows what is covered, and any secret that was missed.",
-        *audit,
-        *(f"Warning: {warning}" for warning in file.settings["warnings"]),
+        *[f"To measure what it leaks, {job.advice}"] * (not examples),
+        *(f"Warning: {warning}" for warning in filter.warnings),
     )
-    return 0 if trial.has_learned else 1
+    return 0 if filter.reached_goal else 1

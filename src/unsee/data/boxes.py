@@ -8,7 +8,7 @@ import numpy as np
 from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
 from unsee.core.regions import corners
-from unsee.data.picture_set import Contents
+from unsee.data.contents import Contents
 from unsee.data.rows import composed
 from unsee.io import saved_regions
 

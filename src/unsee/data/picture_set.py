@@ -1,216 +1,60 @@
-"""Labelled pictures, checked, grouped and split. Their pixels stay in their files."""
+"""The public face of a labelled set. It can be imported without the extra that reads one."""
 
-import copy
-import hashlib
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
-import numpy as np
+from PIL import Image
 
+from unsee.core import extras
 from unsee.core.arrays import Array
-from unsee.core.errors import UnseeError
-from unsee.core.progress import Progress, counting, silent
-from unsee.core.threads import mapped
-from unsee.data import confounds, duplicates, rows, splits, table
-from unsee.data.rows import Listing, Row, Side
-from unsee.io.pictures import formats
-from unsee.io.pictures.picture import Picture
+from unsee.core.progress import Progress, silent
+from unsee.data import arrays, rows, table
+from unsee.data.rows import Listing
 
-TEST_SHARE = 0.3
-_SURVEY = np.dtype(
-    [
-        ("digest", "S16"),
-        ("size", np.int32, 2),
-        ("format", "S8"),
-        ("sketch", np.uint8, duplicates.CELLS),
-    ]
-)
-_Path = str | os.PathLike[str]
+if TYPE_CHECKING:
+    from unsee.data.contents import Contents
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Pictures: TypeAlias = Iterable[Array | Image.Image]
+_Column: TypeAlias = Iterable[int | str] | Array
 
 
-@contextmanager
-def _naming(path: str | Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise UnseeError(
-            f"cannot read {path}: {error.strerror}; make it readable, or take it out of the set"
-        ) from None
-    except UnseeError as error:
-        raise UnseeError(f"cannot use {path}: {error}") from None
+def _read(listing: Listing, progress: Progress) -> "PictureSet":
+    extras.check_train("a picture set", ("scipy",))
+    from unsee.data.contents import Contents
 
-
-def file_of(row: Row) -> bytes:
-    """It may have gone since the set was read."""
-    with _naming(row.path):
-        return formats.bytes_of(Path(row.path))
-
-
-def opened(path: str | Path) -> tuple[bytes, Picture]:
-    with _naming(path):
-        data = formats.bytes_of(Path(path))
-        return data, formats.read(data)
-
-
-def _surveyed(row: Row) -> tuple[bytes, tuple[int, int], str, Array]:
-    _, picture = opened(row.path)
-    canvas = picture.frames[0].canvas
-    rgb = canvas.rgb()
-    digest = hashlib.sha256(str(rgb.shape).encode() + rgb.data).digest()
-    return digest[:16], canvas.size, picture.format, duplicates.sketch(rgb)
-
-
-class Contents:
-    """The pictures lie in the order of a hash of their pixels, which says nothing of a label."""
-
-    def __init__(self, listing: Listing, progress: Progress) -> None:
-        self.classes, self.knows_private = listing.classes, listing.knows_private
-        self.secret_column, self.useful_column = listing.secret, listing.useful
-        self.warnings = list(listing.warnings)
-        count = len(listing.rows)
-        surveys = counting(mapped(_surveyed, listing.rows), count, "Reading pictures", progress)
-        survey = np.fromiter(surveys, _SURVEY, count)
-        order = np.argsort(survey["digest"], kind="stable")
-        survey = survey[order]
-        self.rows = [listing.rows[place] for place in order]
-        self.digests, self.sizes, self.formats = (
-            survey[key].copy() for key in ("digest", "size", "format")
-        )
-        self.labels, self.useful = self._column(lambda r: r.label), self._column(lambda r: r.useful)
-        self.groups = self._grouped(survey["sketch"])
-        self.sides = self._split()
-        self.warnings += confounds.warnings(self.sizes, self.formats, self.labels)
-
-    def _column(self, cell: Callable[[Row], int | None]) -> Array:
-        return np.array([cell(row) for row in self.rows], int)
-
-    def _grouped(self, sketches: Array) -> Array:
-        count, copies, alike = (
-            len(self.rows),
-            duplicates.sharing(self.digests),
-            duplicates.alike(sketches),
-        )
-        for one, other in copies[self.labels[copies[:, 0]] != self.labels[copies[:, 1]]][:1]:
-            names = f"{self.rows[one].name} and {self.rows[other].name}"
-            self.warnings.append(f"Some pictures are in both classes, such as {names}.")
-        looks = duplicates.groups(count, alike)
-        is_crowd = np.zeros(count, bool)  # for each look, whether over half of a class has it
-        for label in range(len(self.classes)):
-            members = np.bincount(looks[self.labels == label], minlength=count)
-            is_crowd |= members > max(members.sum() / 2, 2)
-        if is_crowd.any():
-            alike = alike[~is_crowd[looks[alike[:, 0]]]]
-            self.warnings.append(
-                "Most pictures of a class look alike, so stamped copies could not be found among"
-                " them. Give such copies one name in the two folders, or one value under --group."
-            )
-        numbers: dict[str | int, int] = {}
-        named = [numbers.setdefault(r.group or place, place) for place, r in enumerate(self.rows)]
-        return duplicates.groups(count, copies, alike, duplicates.sharing(np.array(named)))
-
-    def _split(self) -> Array:
-        """Each picture's side, or -1 if it is left out."""
-        if self.rows[0].side is None:
-            is_test = splits.held_out(self.groups, self.labels, TEST_SHARE)
-            return np.where(is_test, Side.TEST, Side.TRAIN)
-        sides = self._column(lambda row: row.side)
-        [behind] = np.nonzero(splits.straddling(self.groups, sides))
-        if len(behind):
-            self.warnings.append(
-                "Pictures were left out of training because a copy, or one of their group, is in"
-                f" a later split: {len(behind)}, such as {self.rows[behind[0]].name}."
-            )
-        sides[behind] = -1
-        return sides
-
-    def on(self, side: Side) -> Array:
-        return np.flatnonzero(self.sides == side)
-
-    def check_enough(
-        self, places: Array, least: int, purpose: str, labels: tuple[int, ...] = ()
-    ) -> None:
-        """Of these classes, or of every one."""
-        for label in labels or range(len(self.classes)):
-            if (count := int(np.sum(self.labels[places] == label))) < least:
-                raise UnseeError(
-                    f"too few pictures {purpose}: the class {self.classes[label]!r} has {count}"
-                    f" there, of {np.sum(self.labels == label)} in all, and needs {least}."
-                    " Copies, and pictures of one group, stay on one side of the split; the largest"
-                    f" such group has {np.bincount(self.groups).max()}."
-                    f" {' '.join(self.warnings)}".strip()
-                )
-
-    def to_train_on(self, least: int, labels: tuple[int, ...] = (0, 1)) -> Array:
-        """The places of the pictures that a filter may learn from, if it needs a private class."""
-        if len(self.classes) > 2:
-            raise UnseeError(
-                f"the secret must have two values, and has {len(self.classes)}:"
-                f" {', '.join(map(repr, self.classes))}. Only --method channel takes more"
-            )
-        if not self.knows_private:
-            one, other = self.classes
-            raise UnseeError(
-                f"cannot tell which of {one!r} and {other!r} is private; write the secret's column"
-                " as 1 and 0, yes and no, true and false, or private and public"
-            )
-        places = self.on(Side.TRAIN)
-        self.check_enough(places, least, "to train on", labels)
-        return places
-
-    def parted(self, places: Array, share: float) -> tuple[Array, Array]:
-        """The rest, and about this share of the places. Groups stay whole."""
-        is_held = splits.held_out(self.groups[places], self.labels[places], share)
-        return places[~is_held], places[is_held]
-
-    def resplit(self, training: Array, test: Array) -> "Contents":
-        """The same pictures, of which only these are used."""
-        other = copy.copy(self)
-        other.sides = np.full_like(self.sides, -1)
-        other.sides[training], other.sides[test] = Side.TRAIN, Side.TEST
-        return other
-
-    def apart(self) -> "Contents":
-        """With an attack split, from half of the training split if there is none.
-
-        What is fitted to pictures hides those best, so attackers would learn too little from them.
-        """
-        other = copy.copy(self)
-        if not len(self.on(Side.ATTACK)):
-            other.sides = self.sides.copy()
-            other.sides[self.parted(self.on(Side.TRAIN), 0.5)[1]] = Side.ATTACK
-        return other
-
-    def working_size(self) -> int:
-        """For a filter that redraws: the usual longer side, from 8 to 64."""
-        return int(np.clip(np.median(self.sizes.max(1)), 8, 64))
-
-    def digest(self, places: Array) -> str:
-        labelled = self.digests[places].tobytes() + bytes(self.labels[places].tolist())
-        return hashlib.sha256(labelled).hexdigest()
-
-    def rgb(self, place: int) -> Array:
-        return opened(self.rows[place].path)[1].frames[0].canvas.rgb()
+    return PictureSet(Contents(listing, progress))
 
 
 class PictureSet:
-    """Pictures with and without a secret. Making one reads every picture once, to check it."""
+    """Pictures with and without a secret, to train a filter on or to audit one with.
 
-    def __init__(self, _contents: Contents) -> None:
+    Making a set reads every picture once, to check it. Unless you give the split, about 30% of the
+    pictures are held out as the test split, and copies of a picture stay on one side.
+    """
+
+    def __init__(self, _contents: "Contents") -> None:
         self._contents = _contents
 
     @classmethod
     def from_folders(
-        cls, *, private: _Path, public: _Path, progress: Progress = silent
+        cls, *, private: PathLike, public: PathLike, progress: Progress = silent
     ) -> "PictureSet":
-        """Every picture in the two folders, and in the folders inside them."""
-        return cls(Contents(rows.from_folders(Path(private), Path(public)), progress))
+        """Every picture in two folders, and in the folders inside them.
+
+        Args:
+            private: The folder of pictures that show the secret.
+            public: The folder of pictures that do not.
+            progress: Called with what is being done, and the share of it that is done.
+        """
+        return _read(rows.from_folders(Path(private), Path(public)), progress)
 
     @classmethod
     def from_table(
         cls,
-        path: _Path,
+        path: PathLike,
         *,
         secret: str,
         useful: str | None = None,
@@ -226,7 +70,51 @@ class PictureSet:
             group: A column, such as a person, whose pictures stay on one side of the split.
             progress: Called with what is being done, and the share of it that is done.
         """
-        return cls(Contents(table.read(Path(path), secret, useful, group), progress))
+        return _read(table.read(Path(path), secret, useful, group), progress)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        pictures: Pictures,
+        *,
+        labels: _Column,
+        useful: _Column | None = None,
+        groups: _Column | None = None,
+        split: Iterable[str] | None = None,
+        progress: Progress = silent,
+    ) -> "PictureSet":
+        """Pictures that are in memory. The set keeps its own copy there, as 8-bit RGB.
+
+        Reports and messages name each picture by its index.
+
+        Args:
+            pictures: An N×H×W×C or N×H×W array, or arrays or Pillow images of any sizes. Samples
+                are uint8, uint16, bool, or floats from 0 to 1, in the order RGB.
+            labels: For each picture, 1 or True if it shows the secret, and otherwise 0 or False.
+                For a channel or an audit, they may be up to ten other numbers or words.
+            useful: For each picture, a class that an app should still be able to predict.
+            groups: For each picture, a person or a clip, to keep on one side of the split.
+            split: For each picture, "train", "attack", "validation" or "test".
+            progress: Called with what is being done, and the share of it that is done.
+
+        Raises:
+            UnseeError: A picture has a wrong shape, type or range, or the labels do not fit.
+        """
+        return _read(arrays.labelled(pictures, labels, useful, groups, split), progress)
+
+    @classmethod
+    def from_public(
+        cls, pictures: PathLike | Pictures, *, progress: Progress = silent
+    ) -> "PictureSet":
+        """Pictures without the secret, into which `train_region` pastes its `examples`.
+
+        Args:
+            pictures: A folder, or pictures as `from_arrays` takes them.
+            progress: Called with what is being done, and the share of it that is done.
+        """
+        if isinstance(pictures, str | os.PathLike):
+            return _read(rows.from_folder(Path(pictures), "public"), progress)
+        return _read(arrays.unlabelled(pictures), progress)
 
     def __len__(self) -> int:
         return len(self._contents.rows)

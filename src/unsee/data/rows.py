@@ -1,7 +1,7 @@
 """What is known of each picture before it is opened, and the list that two folders give."""
 
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from pathlib import Path
 
@@ -29,6 +29,8 @@ class Row:
     useful: int = 0
     group: str = ""
     side: Side | None = None
+    file: bytes = field(default=b"", repr=False)
+    """Of a picture that is held in memory. Its `path` then only names it in messages."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Listing:
     useful: str | None = None
     """These two are the columns' names."""
     warnings: list[str] = field(default_factory=list)
+    folder: Path | None = None
+    """Of a list that was made from one folder."""
 
 
 def composed(name: str) -> str:
@@ -88,7 +92,7 @@ def _listed(folders: list[tuple[int, str, Path]]) -> Listing:
 
 def from_folder(folder: Path, what: str) -> Listing:
     """Pictures of one kind, all with the label 0."""
-    return _listed([(0, what, folder)])
+    return replace(_listed([(0, what, folder)]), folder=folder)
 
 
 def check_apart(folder: Path, public: Path, what: str) -> None:

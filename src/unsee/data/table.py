@@ -7,10 +7,10 @@ import os
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
-import charset_normalizer
-
+from unsee.core import extras
 from unsee.core.errors import UnseeError
 from unsee.core.words import MEANINGS, plain
 from unsee.data.rows import Listing, Row, Side, composed
@@ -32,6 +32,9 @@ _Lines = list[tuple[int, list[str]]]
 
 
 def _text(path: Path) -> str:
+    extras.check_train("reading it", ("charset_normalizer",))
+    import charset_normalizer
+
     if path.suffix.lower() in _WORKBOOKS:
         raise UnseeError("it is a workbook; save its sheet as CSV")
     if path.stat().st_size > MOST_BYTES:
@@ -65,14 +68,15 @@ def _lines(text: str) -> _Lines:
     raise UnseeError(f'no row has a column "file" beside the labels; the first is {first!r}')
 
 
-class _Table:
-    def __init__(self, text: str) -> None:
-        (_, self.header), *rows = _lines(text)
-        self.names = [plain(name) for name in self.header]
+class Table:
+    """`unit` is the word that goes before a row's number in messages."""
+
+    def __init__(self, header: list[str], rows: _Lines, unit: str = "line") -> None:
+        self.header, self.names, self.unit = header, [plain(name) for name in header], unit
         # Tables that were joined repeat their header.
-        self.rows = [row for row in rows if row[1] != self.header]
+        self.rows = [row for row in rows if row[1] != header]
         for line, cells in self.rows:
-            if any(cells[len(self.header) :]):
+            if any(cells[len(header) :]):
                 raise UnseeError(f"line {line} has more cells than the header; is a quote missing?")
 
     def column(self, name: str, *, may_be_empty: bool = False) -> list[str]:
@@ -83,7 +87,8 @@ class _Table:
         place = self.names.index(plain(name))
         values = ["".join(cells[place : place + 1]) for _, cells in self.rows]
         if not may_be_empty and "" in values:
-            raise UnseeError(f"line {self.rows[values.index('')][0]} has no value for {name!r}")
+            line = self.rows[values.index("")][0]
+            raise UnseeError(f"{self.unit} {line} has no value for {name!r}")
         return values
 
     def classes(self, name: str) -> tuple[list[str], list[int]]:
@@ -106,7 +111,9 @@ class _Table:
         for (line, _), cell in zip(self.rows, cells, strict=True):
             if plain(cell) not in _SIDES:
                 known = ", ".join(_SIDES)
-                raise UnseeError(f"line {line} has the split {cell!r}; the splits are: {known}")
+                raise UnseeError(
+                    f"{self.unit} {line} has the split {cell!r}; the splits are: {known}"
+                )
         return [_SIDES[plain(cell)] for cell in cells]
 
 
@@ -123,8 +130,8 @@ def _file(table: Path, name: str, line: int) -> str:
     )
 
 
-def _listing(path: Path, secret: str, useful: str | None, group: str | None) -> Listing:
-    table = _Table(_text(path))
+def listing(table: Table, secret: str, useful: str | None, group: str | None) -> Listing:
+    """Each row's path is as the table has it."""
     if not (count := len(table.rows)):
         raise UnseeError("it has no rows under its header")
     values, labels = table.classes(secret)
@@ -136,16 +143,18 @@ def _listing(path: Path, secret: str, useful: str | None, group: str | None) -> 
     for value, members in Counter(values[label] for label in labels).items():
         if members == 1 and len(values) > 2:
             line = table.rows[labels.index(values.index(value))][0]
-            raise UnseeError(f"only line {line} has {value!r} for {secret!r}; is it mistyped?")
+            raise UnseeError(
+                f"only {table.unit} {line} has {value!r} for {secret!r}; is it mistyped?"
+            )
     tasks, answers = ([], [0] * count) if useful is None else table.classes(useful)
     if len(tasks) > MOST_USEFUL_CLASSES:
         raise UnseeError(f"{useful!r} has {len(tasks)} values; the limit is {MOST_USEFUL_CLASSES}")
     groups = [""] * count if group is None else table.column(group, may_be_empty=True)
     names = [name.replace("\\", "/") for name in table.column("file")]
-    columns = zip(table.rows, names, labels, answers, groups, table.sides(), strict=True)
+    columns = zip(names, labels, answers, groups, table.sides(), strict=True)
     rows = [
-        Row(_file(path, name, line), composed(name), label, answer, plain(member), side)
-        for (line, _), name, label, answer, member, side in columns
+        Row(name, composed(name), label, answer, plain(member), side)
+        for name, label, answer, member, side in columns
     ]
     if values == ["0", "1"]:
         return Listing(rows, secret=plain(secret), useful=useful)
@@ -154,7 +163,11 @@ def _listing(path: Path, secret: str, useful: str | None, group: str | None) -> 
 
 def read(path: Path, secret: str, useful: str | None, group: str | None) -> Listing:
     try:
-        return _listing(path, secret, useful, group)
+        (_, header), *lines = _lines(_text(path))
+        listed = listing(table := Table(header, lines), secret, useful, group)
+        numbered = zip(listed.rows, table.rows, strict=True)
+        rows = [replace(row, path=_file(path, row.path, line)) for row, (line, _) in numbered]
+        return replace(listed, rows=rows)
     except OSError as error:
         raise UnseeError(
             f"cannot read the table {path}: {error.strerror}; give a CSV file that you may read"

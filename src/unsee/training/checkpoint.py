@@ -20,15 +20,18 @@ class Stateful(Protocol):
 
 
 class Checkpoint:
-    """`run` is whatever must be the same for a saved state to be of use."""
+    """`run` is whatever must be the same for a saved state to be of use.
 
-    def __init__(self, path: Path, run: dict[str, Any], parts: list[Stateful]) -> None:
+    Without a path, nothing is saved.
+    """
+
+    def __init__(self, path: Path | None, run: dict[str, Any], parts: list[Stateful]) -> None:
         self._path, self._run, self._parts = path, run, parts
         self._due = time.monotonic() + _LEAST_INTERVAL
 
     def restore(self) -> int:
         """The number of steps that were done."""
-        if not self._path.exists():
+        if self._path is None or not self._path.exists():
             return 0
         advice = "delete it to start again, or give another output"
         try:
@@ -47,6 +50,8 @@ class Checkpoint:
         return step
 
     def save(self, step: int) -> None:
+        if self._path is None:
+            return
         started = time.monotonic()
         states = [part.state_dict() for part in self._parts]
         self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -64,7 +69,7 @@ class Checkpoint:
 class Shelf:
     """Results of stages, each saved once it is made. They are tensors and plain values."""
 
-    def __init__(self, path: Path, run: dict[str, Any]) -> None:
+    def __init__(self, path: Path | None, run: dict[str, Any]) -> None:
         self._results: dict[str, Any] = {}
         self._checkpoint = Checkpoint(path, run, [self])
         self._checkpoint.restore()
@@ -74,6 +79,9 @@ class Shelf:
 
     def load_state_dict(self, state: dict[str, Any], /) -> None:
         self._results = dict(state)
+
+    def __len__(self) -> int:
+        return len(self._results)
 
     def forget(self, prefix: str) -> None:
         self._results = {n: r for n, r in self._results.items() if not n.startswith(prefix)}

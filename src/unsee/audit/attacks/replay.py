@@ -13,7 +13,7 @@ from unsee.audit.subjects.subjects import Given, Subject, pixels
 from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
 from unsee.core.progress import Progress
-from unsee.data.picture_set import file_of
+from unsee.data.contents import file_of
 from unsee.io.pictures import conversion, formats, values
 
 _MOST_TRIALS = 2000

@@ -11,10 +11,10 @@ import numpy as np
 
 from unsee.audit.subjects import erasers
 from unsee.audit.subjects.erasers import Obscurer
-from unsee.audit.subjects.subjects import Given, Learner, Release, Subject, pixels
+from unsee.audit.subjects.subjects import Given, Learner, Release, Shortfall, Subject, pixels
 from unsee.core.errors import UnseeError
 from unsee.core.threads import mapped
-from unsee.data.picture_set import Contents
+from unsee.data.contents import Contents
 from unsee.data.rows import Side
 from unsee.nn.budget import Budget
 from unsee.transforms import baselines
@@ -110,7 +110,7 @@ def _matched(
     subject = _subject(make(low), seed)
     if low == 0 and (least := mse(0)) > most:
         warning = f"The asked MSE of {most:g} was not reached: at its weakest it has {least:.2g}."
-        return replace(subject, warnings=(*subject.warnings, warning))
+        return replace(subject, warnings=(*subject.warnings, Shortfall(warning)))
     return subject
 
 

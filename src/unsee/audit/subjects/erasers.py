@@ -16,7 +16,7 @@ from unsee.core import extras
 from unsee.core.arrays import Array
 from unsee.core.progress import counting
 from unsee.core.threads import mapped
-from unsee.data.picture_set import Contents
+from unsee.data.contents import Contents
 from unsee.data.rows import Side
 from unsee.data.store import Store
 from unsee.nn import components, devices

@@ -11,7 +11,7 @@ from unsee.audit.subjects.subjects import Given, Release, Subject
 from unsee.batch import inputs
 from unsee.core.errors import UnseeError
 from unsee.core.threads import mapped
-from unsee.data.picture_set import opened
+from unsee.data.contents import opened
 from unsee.data.rows import composed
 from unsee.data.store import room
 from unsee.io.pictures import conversion, formats

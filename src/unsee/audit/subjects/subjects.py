@@ -11,7 +11,7 @@ from unsee.api import Filter, Result
 from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
 from unsee.core.threads import mapped
-from unsee.data.picture_set import Contents
+from unsee.data.contents import Contents
 from unsee.io.pictures import formats, redaction, values
 from unsee.io.pictures.picture import Picture
 from unsee.nn.budget import Budget
@@ -42,6 +42,10 @@ class Release:
     rgb: Array
     file: bytes = b""
     """Empty if the subject gives pixels alone."""
+
+
+class Shortfall(str):
+    """A warning that a subject missed its goal. A sweep sets these apart from the others."""
 
 
 @dataclass(frozen=True)

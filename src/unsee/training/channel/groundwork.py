@@ -12,7 +12,7 @@ from unsee.core.arrays import Array
 from unsee.core.progress import counting
 from unsee.core.threads import mapped
 from unsee.data import splits
-from unsee.data.picture_set import Contents
+from unsee.data.contents import Contents
 from unsee.data.store import Store
 from unsee.nn import architectures, classifiers, components
 from unsee.nn.budget import Budget

@@ -42,18 +42,20 @@ class Settings:
     """One of `UTILITIES`, or a function as module:name or file.py:name."""
 
 
-def utility_named(text: str | None, useful: str | None) -> str:
-    """`useful` is the name of that column, if there is one."""
-    if text is None:
-        return "likeness"
+def utility_named(text: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError('a utility must be a name, such as "l1" or "module:function"')
     name = text.strip() if ":" in text else text.strip().lower()
     if ":" not in name and name not in UTILITIES:
         raise UnseeError(
             f"there is no utility {text!r}; give {', '.join(UTILITIES)}, or file.py:function"
         )
-    if name == "useful" and useful is None:
-        raise UnseeError("the utility useful needs --useful COLUMN")
     return name
+
+
+def check_useful(utility: str, column: str | None) -> None:
+    if utility_named(utility) == "useful" and column is None:
+        raise UnseeError("the utility useful needs --useful COLUMN")
 
 
 def check_size(size: int | None) -> None:

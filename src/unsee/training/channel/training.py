@@ -11,19 +11,23 @@ import numpy as np
 import torch
 
 import unsee
+from unsee.audit import evaluation, sample
+from unsee.audit.subjects import subjects
 from unsee.core.arrays import Array
 from unsee.core.filter_file import FilterFile
-from unsee.data.picture_set import Contents
+from unsee.data.contents import Contents
 from unsee.data.rows import Side
 from unsee.data.store import Store
 from unsee.nn.budget import Budget
+from unsee.pipeline.redactor import Redactor
 from unsee.training import export
 from unsee.training.channel import groundwork as groundworks
 from unsee.training.channel import maker as makers
+from unsee.training.channel import record, utilities
 from unsee.training.channel.generator import Decoder, Encoder, Generator
 from unsee.training.channel.groundwork import Examples, Groundwork
 from unsee.training.channel.maker import Maker
-from unsee.training.channel.settings import Goal, Settings
+from unsee.training.channel.settings import Goal, Settings, check_useful
 from unsee.training.checkpoint import Shelf
 from unsee.transforms import channel, redrawing
 
@@ -137,7 +141,7 @@ class Workshop:
 
 @contextmanager
 def workshop(
-    division: Division, size: int | None, checkpoint: Path, budget: Budget
+    division: Division, size: int | None, checkpoint: Path | None, budget: Budget
 ) -> Iterator[Workshop]:
     """What is saved in the checkpoint serves any goal."""
     contents, making = division.contents, division.making
@@ -147,3 +151,23 @@ def workshop(
     budget.planned += groundworks.PLANNED
     with Store() as pictures:
         yield Workshop(division, Groundwork(contents, making, size, pictures, shelf, budget), shelf)
+
+
+def train(
+    contents: Contents,
+    settings: Settings,
+    size: int | None,
+    checkpoint: Path | None,
+    budget: Budget,
+) -> FilterFile:
+    """One channel, with the leak that fresh attackers then measure."""
+    size = size or contents.working_size()
+    check_useful(settings.utility, contents.useful_column)
+    utilities.check(settings.utility, size, budget.device)
+    division = Division(contents)
+    held = sample.drawn(contents.resplit(division.practice, division.scoring), {})
+    budget.planned = planned(settings.goal) + evaluation.PLANNED
+    with workshop(division, size, checkpoint, budget) as opened:
+        file = opened.trained(settings, budget)
+    subject = subjects.ours(Redactor.of_file(file, channel.METHOD), budget.seed)
+    return record.with_leak(file, evaluation.measured(held, subject, size, budget))

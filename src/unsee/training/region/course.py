@@ -9,7 +9,7 @@ from unsee.core.errors import UnseeError
 from unsee.core.progress import Progress, counting
 from unsee.core.threads import mapped
 from unsee.data import splits
-from unsee.data.picture_set import Contents
+from unsee.data.contents import Contents
 from unsee.data.store import Store
 from unsee.detectors import taught
 

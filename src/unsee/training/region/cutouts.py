@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -9,9 +10,11 @@ import numpy as np
 from numpy.random import Generator
 
 from unsee.core.arrays import Array
+from unsee.core.canvas import Canvas
 from unsee.core.errors import UnseeError
-from unsee.data import rows
-from unsee.data.picture_set import opened
+from unsee.data import arrays, rows
+from unsee.data.contents import opened
+from unsee.data.picture_set import Pictures
 from unsee.training.region import camera
 from unsee.training.region.course import shrunk
 
@@ -19,14 +22,13 @@ MOST = 100
 _LONGEST, _LEAST_SIDE = 160, 8
 
 
-def _cutout(path: str) -> Array:
-    canvas = opened(path)[1].frames[0].canvas
+def _cutout(canvas: Canvas, name: object) -> Array:
     opaque = np.full(canvas.size[::-1], 255, np.uint8)
     alpha = np.rint(canvas.upright[..., -1] * (255 / canvas.white)) if canvas.has_alpha else opaque
     rgba = np.dstack([canvas.rgb(), alpha.clip(0, 255).astype(np.uint8)])
     x, y, width, height = cv2.boundingRect((rgba[..., 3] > 32).view(np.uint8))
     if min(width, height) < _LEAST_SIDE:
-        raise UnseeError(f"the example {path} is transparent, or under {_LEAST_SIDE} pixels a side")
+        raise UnseeError(f"the example {name} is transparent, or under {_LEAST_SIDE} pixels a side")
     # Colour under transparent pixels would bleed into the edge when it is resampled.
     weighted = shrunk(
         cv2.cvtColor(rgba[y : y + height, x : x + width], cv2.COLOR_RGBA2mRGBA), _LONGEST
@@ -34,15 +36,20 @@ def _cutout(path: str) -> Array:
     return np.ascontiguousarray(weighted)
 
 
-def read(folder: Path) -> list[Array]:
+def read(examples: Path | Pictures) -> list[Array]:
     """H×W×4 uint8, with the colour multiplied by the alpha."""
-    listed = rows.from_folder(folder, "examples").rows
+    if not isinstance(examples, Path):
+        given = list(islice(arrays.canvases(examples, "example"), MOST + 1))
+        if len(given) > MOST:
+            raise UnseeError(f"the limit for cut-outs is {MOST}; whole pictures go in the set")
+        return [_cutout(canvas, number) for number, canvas in enumerate(given)]
+    listed = rows.from_folder(examples, "examples").rows
     if len(listed) > MOST:
         raise UnseeError(
-            f"{folder} has {len(listed)} pictures, and the limit for cut-outs is {MOST}. Whole"
+            f"{examples} has {len(listed)} pictures, and the limit for cut-outs is {MOST}. Whole"
             " pictures that show the secret go under --private"
         )
-    return [_cutout(row.path) for row in listed]
+    return [_cutout(opened(row.path)[1].frames[0].canvas, row.path) for row in listed]
 
 
 def _without_ground(cutout: Array) -> Array:

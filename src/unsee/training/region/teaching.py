@@ -1,6 +1,6 @@
 """Teaching a filter, from start to end."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,13 @@ from unsee.core.errors import UnseeError
 from unsee.core.filter_file import FilterFile
 from unsee.core.progress import counting
 from unsee.core.threads import mapped
-from unsee.data.picture_set import Contents
+from unsee.data.contents import Contents
 from unsee.data.store import Store
 from unsee.detectors.taught import GRAPH, Finder, Search
 from unsee.fills import learned
 from unsee.nn.budget import Budget
 from unsee.pipeline import decoys, taught
-from unsee.training.checkpoint import Checkpoint
+from unsee.training.checkpoint import Shelf
 from unsee.training.region import backbone, cutouts, drills, law, rounds, student, trial, tuning
 from unsee.training.region.attack import Attacker
 from unsee.training.region.course import Course, Found
@@ -33,29 +33,12 @@ _EXACT_STEPS, _VARIED_STEPS = 1600, 2400
 _ROUNDS, _STUDENT, _FILL = 3, 8, 2.5
 
 
-@dataclass
-class _State:
-    """What the finished stages gave. It is plain data, so that a checkpoint runs no code."""
-
-    values: dict[str, Any] = field(default_factory=dict)
-
-    def state_dict(self) -> dict[str, Any]:
-        return self.values
-
-    def load_state_dict(self, state: dict[str, Any], /) -> None:
-        self.values = state
-
-
 class _Teaching:
     def __init__(
         self, course: Course, settings: Settings, examples: list[Array], budget: Budget
     ) -> None:
-        self._course, self._settings, self._examples, self._budget = (
-            course,
-            settings,
-            examples,
-            budget,
-        )
+        self._course, self._settings = course, settings
+        self._examples, self._budget = examples, budget
         self._is_exact = course.is_small and not examples
 
     def _attacker(self) -> tuple[Attacker, str | None, list[str]]:
@@ -165,40 +148,34 @@ def train(
     settings: Settings,
     examples: list[Array],
     *,
-    checkpoint: Path,
+    checkpoint: Path | None,
     budget: Budget,
 ) -> tuple[FilterFile, trial.Trial]:
     """Go on from the last stage in the checkpoint. With examples, every picture is a public one."""
     places = contents.to_train_on(LEAST_PICTURES, labels=(0,) if examples else (0, 1))
     run = {**asdict(settings), "seed": budget.seed, "pictures": contents.digest(places)}
     run["examples"] = cutouts.digest(examples)
-    saver = Checkpoint(checkpoint, run, [state := _State()])
-    if saver.restore():
+    if cache := Shelf(checkpoint, run):
         budget.progress(f"Resuming from {checkpoint}", 0)
     with Store() as store:
         course = Course(contents, places, store, budget.progress)
-        teaching, done = _Teaching(course, settings, examples, budget), state.values
-        if "game" not in done:
-            budget.planned = _ROUNDS + _STUDENT + _FILL
-            done["game"] = teaching.game()
-            saver.save(1)
-        if "finder" not in done:
-            budget.restart(stage=1)
-            done["finder"] = teaching.finder(
-                {p: boxes.of(b) for p, b in done["game"]["found"].items()}
-            )
-            saver.save(2)
+        teaching = _Teaching(course, settings, examples, budget)
+        budget.planned = _ROUNDS + _STUDENT + _FILL
+        game = cache.kept("game", teaching.game)
+        budget.restart(stage=1)
+        found = {place: boxes.of(seen) for place, seen in game["found"].items()}
+        detector = cache.kept("finder", lambda: teaching.finder(found))
         budget.restart(stage=2)
         useful = contents.useful[course.sources] if contents.useful_column else None
-        made = teaching.finish(done["finder"]["graph"], Search(**done["finder"]["search"]), useful)
+        made = teaching.finish(detector["graph"], Search(**detector["search"]), useful)
     public, private = np.bincount(course.labels, minlength=2).tolist()
     training = {
         **run,
-        "backbone": done["game"]["backbone"],
+        "backbone": game["backbone"],
         "private_pictures": private,
         "public_pictures": public,
-        "rounds": done["game"]["rounds"],
-        "training_done": done["finder"]["done"],
+        "rounds": game["rounds"],
+        "training_done": detector["done"],
         "leak": made["leak"],
         "fill": made["fill"],
         "unsee": unsee.__version__,
@@ -211,6 +188,6 @@ def train(
     }
     file = FilterFile(taught.METHOD, running, training, made["graphs"])
     tried = trial.on_held_out(file, contents, examples, budget.progress)
-    running["warnings"] = [*trial.warnings(tried, training), *done["game"]["warnings"]]
+    running["warnings"] = [*trial.warnings(tried, training), *game["warnings"]]
     training["held_out"] = tried.figures()
     return file, tried

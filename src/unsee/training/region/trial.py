@@ -10,7 +10,7 @@ from unsee.core.arrays import Array
 from unsee.core.filter_file import FilterFile
 from unsee.core.progress import Progress, counting
 from unsee.core.threads import mapped
-from unsee.data.picture_set import Contents
+from unsee.data.contents import Contents
 from unsee.data.rows import Side
 from unsee.pipeline.taught import Taught
 from unsee.training.region import cutouts, sheet

@@ -2,16 +2,40 @@
 
 import csv
 import io
-from dataclasses import asdict, astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import jinja2
 from matplotlib.figure import Figure
 
 from unsee.audit.reporting.report import as_text
 from unsee.core import files
-from unsee.training.sweeps.runner import Result
+from unsee.training.sweeps.plan import Point
+
+
+@dataclass(frozen=True)
+class Result:
+    point: Point
+    stem: Path
+    """Of its files: the audit's .json and .html, the strip's .png, and a filter's .unsee."""
+    audit: dict[str, Any] | None = None
+    failure: str = ""
+
+    @property
+    def shortfalls(self) -> list[str]:
+        """The budgets that were not reached, and whatever else gives `train` the status 1."""
+        return self.audit["shortfalls"] if self.audit else []
+
+    @property
+    def cautions(self) -> list[str]:
+        """What its best attacker's accuracy does not show."""
+        if not self.audit:
+            return []
+        plain = ("Exposed:", "Content: they can read it")
+        found = [line for line in self.audit["summary"] if line.startswith(plain)]
+        return [*found, *self.audit["doubts"], *self.shortfalls]
 
 
 @dataclass(frozen=True)
@@ -46,21 +70,6 @@ class Row:
             useful_accuracy=cost["task"] and cost["task"]["retrained"],
             files=f"points/{result.stem.name}",
         )
-
-
-def lines(rows: list[Row]) -> list[str]:
-    """A table in Markdown."""
-    found = [
-        "| Method | Asked | MSE | L1 | SSIM | Best attacker | Its limits | Useful task | Verdict |",
-        "|---|---|---|---|---|---|---|---|---|",
-    ]
-    for row in rows:
-        useful = "" if row.useful_accuracy is None else f"{row.useful_accuracy:.1%}"
-        found.append(
-            "| {method} | {asked} | {mse:.4f} | {l1:.4f} | {ssim:.3f} | {accuracy:.1%} |"
-            " {lower:.1%} to {upper:.1%} | {0} | {verdict} |".format(useful, **asdict(row))
-        )
-    return found
 
 
 def _csv(rows: list[Row]) -> bytes:
@@ -98,10 +107,10 @@ def _plot(rows: list[Row], unfiltered: float, flagged: list[Row]) -> bytes:
     return drawing.getvalue()
 
 
-def write(folder: Path, results: list[Result], *, has_originals: bool) -> list[Row]:
+def write(folder: Path, results: list[Result], *, has_originals: bool) -> None:
     audits = [result.audit for result in results if result.audit]
     if not (points := [(Row.of(result), result.cautions) for result in results if result.audit]):
-        return []
+        return
     rows, flagged = [row for row, _ in points], [row for row, cautions in points if cautions]
     unfiltered = max(one["accuracy"] for one in audits[0]["controls"]["unfiltered"])
     pages = jinja2.Environment(
@@ -117,4 +126,3 @@ def write(folder: Path, results: list[Result], *, has_originals: bool) -> list[R
     }
     for name, data in written.items():
         files.write(folder / name, data, overwrite=True)
-    return rows

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unsee.core.errors import UnseeError
-from unsee.training import settings as autoencoders
+from unsee.training.autoencoder import settings as autoencoders
 from unsee.training.channel.settings import Goal
 from unsee.transforms import baselines
 
+MARKER = "sweep.json"
+"""The file that marks a folder as a sweep's."""
 CHANNELS = ("channel", "aware-channel")
 USUAL_METHODS = ("channel", "local-dp", "detect-and-perturb", "leace")
 USUAL_MSES = (0.005, 0.01, 0.02)
@@ -16,6 +18,8 @@ USUAL_LAMBDAS = (0.02, 0.08, 0.3)
 
 @dataclass(frozen=True)
 class Point:
+    """A hash of its repr names its files, so other fields or names would orphan those."""
+
     method: str
     setting: str = ""
     """"MSE", "ε", "λ" or "strength"."""

@@ -6,7 +6,7 @@ import math
 import re
 import time
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,26 +17,31 @@ from PIL import Image
 
 import unsee
 from unsee import audit
-from unsee.audit import evaluation, runner
+from unsee.audit import evaluation, runner, sample
+from unsee.audit.reporting import examples
 from unsee.audit.reporting.report import Report
-from unsee.audit.subjects import external
-from unsee.audit.subjects.subjects import Auditable
+from unsee.audit.subjects import external, subjects
+from unsee.audit.subjects.subjects import Auditable, Shortfall
 from unsee.core import files, filter_file
 from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
 from unsee.core.filter_file import FilterFile
 from unsee.core.progress import Progress
-from unsee.data.picture_set import Contents
+from unsee.data.contents import Contents, file_of
+from unsee.data.picture_set import PictureSet
 from unsee.io.pictures import pillow
 from unsee.nn.budget import Budget
-from unsee.training import autoencoder, checkpoint
-from unsee.training import settings as autoencoders
-from unsee.training.channel import record, training
-from unsee.training.channel.settings import Settings
-from unsee.training.sweeps.plan import CHANNELS, Point
+from unsee.training import checkpoint
+from unsee.training.autoencoder import settings as autoencoders
+from unsee.training.autoencoder import trainer
+from unsee.training.channel import record, training, utilities
+from unsee.training.channel.settings import Settings, check_useful
+from unsee.training.results import SweepPoint
+from unsee.training.sweeps import curves
+from unsee.training.sweeps.curves import Result
+from unsee.training.sweeps.plan import CHANNELS, MARKER, Point
 from unsee.transforms.redrawing import shrunk
 
-MARKER = "sweep.json"
 _TILE = 96
 
 
@@ -51,35 +56,11 @@ class Conditions:
     device: torch.device
 
 
-@dataclass(frozen=True)
-class Result:
-    point: Point
-    stem: Path
-    """Of its files: the audit's .json and .html, the strip's .png, and a filter's .unsee."""
-    audit: dict[str, Any] | None = None
-    failure: str = ""
-
-    @property
-    def shortfalls(self) -> list[str]:
-        """The budgets that were not reached, and whatever else gives `train` the status 1."""
-        warnings = self.audit["warnings"] if self.audit else []
-        return [one for one in warnings if one.startswith(("The asked ", "No attacker could "))]
-
-    @property
-    def cautions(self) -> list[str]:
-        """What its best attacker's accuracy does not show."""
-        if not self.audit:
-            return []
-        plain = ("Exposed:", "Content: they can read it")
-        found = [line for line in self.audit["summary"] if line.startswith(plain)]
-        return [*found, *self.audit["doubts"], *self.shortfalls]
-
-
-def strip(pictures: list[Array]) -> bytes:
+def _strip(pictures: list[Array]) -> bytes:
     return pillow.saved([Image.fromarray(np.hstack([shrunk(p, _TILE) for p in pictures]))], "PNG")
 
 
-def check_folder(folder: Path) -> None:
+def _check_folder(folder: Path) -> None:
     if (
         folder.exists()
         and not (folder / MARKER).exists()
@@ -135,15 +116,11 @@ class Sweep:
         chosen = autoencoders.chosen(
             "cpu", size=size, privacy_weight=point.value, seed=conditions.seed
         )
-        file = autoencoder.train(
-            self._contents,
-            chosen,
-            checkpoint=stem.with_suffix(".checkpoint"),
-            deadline=self._budget(conditions.minutes, progress).deadline,
-            device=conditions.device,
-            progress=progress,
+        saved = stem.with_suffix(".checkpoint")
+        file = trainer.train(
+            self._contents, chosen, saved, self._budget(conditions.minutes, progress)
         )
-        checkpoint.remove(stem.with_suffix(".checkpoint"))
+        checkpoint.remove(saved)
         return file
 
     def _subject(self, point: Point, stem: Path, progress: Progress) -> Auditable:
@@ -169,12 +146,15 @@ class Sweep:
             )
             file = record.with_leak(filter_file.read(path), leak)
             files.write(path, filter_file.dumps(file), overwrite=True)
-            found = replace(found, warnings=[*file.settings["warnings"], *found.warnings])
+            missed = map(Shortfall, file.settings["warnings"])
+            found = replace(found, warnings=[*missed, *found.warnings])
             report = Report(found, report._judgement, report._exhibits)
+        shortfalls = [warning for warning in found.warnings if isinstance(warning, Shortfall)]
+        numbers = json.loads(report.to_json()) | {"shortfalls": shortfalls}
         written = {
-            ".png": strip(report._exhibits.strip),
+            ".png": _strip(report._exhibits.strip),
             ".html": report.to_html().encode(errors="replace"),
-            ".json": report.to_json().encode(),  # last, since it marks the point as done
+            ".json": json.dumps(numbers, indent=2).encode(),  # last: it marks the point as done
         }
         for suffix, data in written.items():
             files.write(stem.with_suffix(suffix), data, overwrite=True)
@@ -199,8 +179,9 @@ class Sweep:
 
 
 def _is_done(path: Path) -> bool:
-    """Another release may have judged more kindly, so its audits are made again."""
-    return path.exists() and _loaded(path).get("settings", {}).get("unsee") == unsee.__version__
+    """Another release may have been more lenient, so its audits are made again."""
+    found = _loaded(path) if path.exists() else {}
+    return "shortfalls" in found and found.get("settings", {}).get("unsee") == unsee.__version__
 
 
 def _loaded(path: Path) -> dict[str, Any]:
@@ -210,3 +191,43 @@ def _loaded(path: Path) -> dict[str, Any]:
         raise UnseeError(f"cannot read {path}: {error.strerror}; give another folder") from None
     except (ValueError, TypeError):
         raise UnseeError(f"{path} is damaged; delete it to have it made again") from None
+
+
+def _public(result: Result) -> SweepPoint:
+    path = result.stem.with_suffix(".unsee")
+    return SweepPoint(
+        name=result.point.name,
+        row=asdict(curves.Row.of(result)) if result.audit else {},
+        filter_path=path if path.exists() else None,
+        reached_goal=not (result.failure or result.shortfalls),
+        warnings=tuple(result.cautions),
+        failure=result.failure or None,
+    )
+
+
+def run(
+    pictures: PictureSet,
+    points: list[Point],
+    folder: Path,
+    conditions: Conditions,
+    show_originals: bool,
+    progress: Progress,
+) -> tuple[SweepPoint, ...]:
+    """The table, the plot and the page are written again after each point."""
+    _check_folder(folder)
+    for command in {point.command for point in points} - {""}:
+        external.split(command)
+    contents, results = pictures._contents.apart(), []
+    for name in {point.utility for point in points} - {""}:
+        check_useful(name, contents.useful_column)
+        utilities.check(name, conditions.size or contents.working_size(), conditions.device)
+    drawn = sample.drawn(contents, {})
+    with ExitStack() as stack:
+        sweep = Sweep(contents, folder, conditions, progress, stack)
+        if show_originals:
+            shown = [subjects.pixels(file_of(drawn.rows[p])) for p in examples.examples(drawn)]
+            files.write(folder / "originals.png", _strip(shown), overwrite=True, mode=files.PRIVATE)
+        for number, point in enumerate(points, 1):
+            results.append(sweep.result(point, f"[{number}/{len(points)}] {point.method}."))
+            curves.write(folder, results, has_originals=show_originals)
+    return tuple(map(_public, results))

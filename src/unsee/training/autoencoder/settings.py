@@ -33,7 +33,6 @@ class Settings:
             "the learning rate must be above 0 and below 1": 0 < self.learning_rate < 1,
             "the batch size must be from 1 to 4096": 1 <= self.batch_size <= 4096,
             "there must be at least one epoch": self.epochs >= 1,
-            "the seed must be from 0 to 2³²": 0 <= self.seed <= 2**32,
         }
         if broken := [limit for limit, holds in limits.items() if not holds]:
             raise UnseeError("; ".join(broken))
@@ -46,4 +45,6 @@ PRESETS = {"cpu": Settings(), "paper": Settings(width=1.0, learning_rate=1e-4, e
 
 
 def chosen(preset: str, **given: Any) -> Settings:
+    if preset not in PRESETS:
+        raise UnseeError(f"the preset must be {' or '.join(PRESETS)}, not {preset!r}")
     return replace(PRESETS[preset], **{k: v for k, v in given.items() if v is not None})

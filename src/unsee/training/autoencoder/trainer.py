@@ -15,15 +15,17 @@ from unsee.core import filter_file
 from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
 from unsee.core.filter_file import FilterFile
-from unsee.core.progress import Progress, counting
+from unsee.core.progress import counting
 from unsee.core.threads import mapped
-from unsee.data.picture_set import Contents
+from unsee.data.contents import Contents
 from unsee.data.store import Store
 from unsee.nn import devices
-from unsee.training import export, networks
+from unsee.nn.budget import Budget
+from unsee.training import export
+from unsee.training.autoencoder import networks
+from unsee.training.autoencoder.game import Game
+from unsee.training.autoencoder.settings import Settings
 from unsee.training.checkpoint import Checkpoint
-from unsee.training.game import Game
-from unsee.training.settings import Settings
 from unsee.transforms import autoencoder, redrawing
 
 LEAST_PICTURES = 5
@@ -55,15 +57,10 @@ def _batches(pictures: int, settings: Settings, done: int) -> Iterator[Array]:
 
 
 def train(
-    contents: Contents,
-    settings: Settings,
-    *,
-    checkpoint: Path,
-    deadline: float,
-    device: torch.device,
-    progress: Progress,
+    contents: Contents, settings: Settings, checkpoint: Path | None, budget: Budget
 ) -> FilterFile:
-    """Go on from the checkpoint, to the last epoch or to the deadline on `time.monotonic`."""
+    """Go on from the checkpoint, to the last epoch or to the deadline."""
+    deadline, device, progress = budget.deadline, budget.device, budget.progress
     places = contents.to_train_on(LEAST_PICTURES)
     labels, per_epoch = contents.labels[places], settings.steps_an_epoch(len(places))
     run = {**asdict(settings), "pictures": contents.digest(places)}

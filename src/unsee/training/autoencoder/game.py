@@ -5,8 +5,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from unsee.nn import devices
-from unsee.training import networks
-from unsee.training.settings import Settings
+from unsee.training.autoencoder import networks
+from unsee.training.autoencoder.settings import Settings
 
 _BETAS = (0.5, 0.999)  # DCGAN's, which the paper follows; it states none of its own
 

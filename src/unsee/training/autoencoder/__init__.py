@@ -1,0 +1,1 @@
+"""Training the obfuscator of Raval et al., which redraws the whole picture."""
