@@ -112,7 +112,7 @@ def test_two_halves_of_one_class_are_inconclusive_with_a_bound_of_zero(tmp_path)
     def nothing(picture, rng):
         return picture, []
 
-    labelled.write(tmp_path, 200, are_twins=False, stamp=nothing)
+    labelled.write(tmp_path, 200, are_paired=False, stamp=nothing)
     halves = audit.PictureSet.from_table(tmp_path / "labels.csv", secret="secret")
     report = audit.run(halves, audit.baseline("none"), max_accuracy=0.9, device="cpu")
     assert (report.verdict, report.passed, numbers(report)["tv_lower_bound"]) == (
@@ -202,11 +202,11 @@ def test_one_readable_code_in_any_split_fails_the_gate(tmp_path):
 
 
 def unlearned(folder, subject, **options):
-    """An audit's evidence and judgement, by one attacker who answers at once and knows `stamp`."""
+    """An audit's evidence and conclusion, by one attacker who answers at once and knows `stamp`."""
     pictures = audit.PictureSet.from_table(folder / "labels.csv", secret="secret")
-    seer = attackers.from_user("seer", lambda *_: lambda picture: float(picture.max() == 255))
+    oracle = attackers.from_user("oracle", lambda *_: lambda picture: float(picture.max() == 255))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("unsee.audit.runner.BUILT_IN", {"seer": seer})
+        patch.setattr("unsee.audit.runner.BUILT_IN", {"oracle": oracle})
         patch.setattr("unsee.audit.runner.FOR_REDRAWN", {})
         patch.setattr("unsee.audit.attacks.place.can_learn", lambda sample: False)
         patch.setattr("unsee.audit.reporting.examples.chosen", lambda *_: None)
@@ -306,7 +306,7 @@ def test_a_restorer_that_was_cut_short_counts_and_no_test_may_rely_on_it(tmp_pat
 
 
 def test_the_page_is_self_contained_and_shows_originals_only_on_request(unfiltered):
-    originals = [page._picture(one.original) for one in unfiltered._exhibits.worst]
+    originals = [page._picture(one.original) for one in unfiltered._predictions.worst]
     html, open_html = unfiltered.to_html(), unfiltered.to_html(show_originals=True)
     assert all(original in open_html and original not in html for original in originals)
     assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="(.*?)"', html))

@@ -24,12 +24,14 @@ def test_the_bound_has_the_known_values(true, false, count, bound):
 
 def test_the_bound_holds_over_many_attackers_only_because_they_share_alpha():
     rng = np.random.default_rng(0)
-    trials = [
+    simulations = [
         [Tally(rng.binomial(200, 0.6), 200, rng.binomial(200, 0.4), 200) for _ in range(60)]
         for _ in range(200)
     ]
-    assert np.mean([tv_lower_bound(tallies) > 0.2 for tallies in trials]) <= 0.05
-    assert np.mean([max(tv_lower_bound([t]) for t in tallies) > 0.2 for tallies in trials]) > 0.05
+    assert np.mean([tv_lower_bound(tallies) > 0.2 for tallies in simulations]) <= 0.05
+    assert (
+        np.mean([max(tv_lower_bound([t]) for t in tallies) > 0.2 for tallies in simulations]) > 0.05
+    )
 
 
 def test_accuracy_is_balanced():
@@ -108,9 +110,9 @@ def findings(
     ],
 )
 def test_the_verdict_and_the_gate(measured, gate, word, passed, said):
-    judgement = verdict.judged(findings(**measured), gate)
-    assert (judgement.verdict, judgement.passed) == (word, passed)
-    assert said in " ".join(judgement.summary)
+    conclusion = verdict.concluded(findings(**measured), gate)
+    assert (conclusion.verdict, conclusion.passed) == (word, passed)
+    assert said in " ".join(conclusion.summary)
 
 
 @pytest.mark.parametrize("exposure", [{"read": True}, {"exposed": (1, 0)}, {"exposed": (0, 1)}])
@@ -119,12 +121,12 @@ def test_the_verdict_and_the_gate(measured, gate, word, passed, said):
 )
 def test_an_exposed_secret_is_a_leak_whatever_else_is_in_doubt(exposure, doubt):
     for gate in (None, 0.55, 1):
-        judgement = verdict.judged(findings(**exposure, **doubt), gate)
-        assert (judgement.verdict, judgement.passed) == ("leaks", gate and False)
+        conclusion = verdict.concluded(findings(**exposure, **doubt), gate)
+        assert (conclusion.verdict, conclusion.passed) == ("leaks", gate and False)
 
 
 def test_the_summary_tells_of_a_leak_between_values_that_are_not_the_easiest_pair():
     lucky, sure = right(0.7, 10)[0], right(0.6)[0]
     presence = [replace(lucky, values=("a", "b")), replace(sure, values=("a", "c"))]
-    judgement = verdict.judged(replace(findings(), presence=presence), None)
-    assert judgement.verdict == "leaks" and "they can tell" in judgement.summary[0]
+    conclusion = verdict.concluded(replace(findings(), presence=presence), None)
+    assert conclusion.verdict == "leaks" and "they can tell" in conclusion.summary[0]

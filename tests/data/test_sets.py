@@ -146,7 +146,7 @@ def test_copies_stay_together_and_strangers_do_not(folder):
     assert list(group.values()).count(group["public/a0.png"]) == 6
 
 
-def test_a_split_column_is_honoured_and_twins_across_it_leave_training(folder):
+def test_a_split_column_is_honoured_and_copies_across_it_leave_training(folder):
     text = with_column(folder, "split", lambda i: "Test" if i >= 59 else "train")
     contents = from_table(folder, text)
     placed = sides(contents)
@@ -158,7 +158,7 @@ def test_a_split_column_is_honoured_and_twins_across_it_leave_training(folder):
 def test_attackers_learn_from_the_attack_split_alone(folder):
     text = with_column(folder, "split", lambda i: ("fit", "attack", "attack", "test")[i // 20])
     drawn = sample.drawn(from_table(folder, text), {})
-    learned = np.concatenate([drawn.lesson.training, drawn.lesson.validation])
+    learned = np.concatenate([drawn.split.training, drawn.split.validation])
     assert [drawn.rows[place].side for place in learned] == [Side.ATTACK] * 40
     assert [drawn.rows[place].side for place in drawn.test] == [Side.TEST] * 20
 
@@ -176,8 +176,8 @@ def test_a_group_stays_on_one_side_and_counts_once_in_the_test(folder):
     drawn = sample.drawn(contents, {})
     assert drawn.counts()["test"] == (6, 6)
     assert "12 of 24" in drawn.warnings[0]
-    groups = drawn.lesson.groups
-    assert not set(groups[drawn.lesson.training]) & set(groups[drawn.lesson.validation])
+    groups = drawn.split.groups
+    assert not set(groups[drawn.split.training]) & set(groups[drawn.split.validation])
 
 
 def test_pictures_of_one_scene_can_still_be_split(tmp_path):

@@ -8,7 +8,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from unsee.core import boxes
 from unsee.pipeline.decoys import ANYWHERE, Law
-from unsee.training.region import law
+from unsee.training.region import distribution
 
 SIZE = (48, 40)
 
@@ -63,7 +63,7 @@ def told_apart(one, other):
 def fitted(source, count):
     rng = np.random.default_rng(0)
     seen = [source(rng) for _ in range(count)]
-    return Law.loads(law.fitted(seen, np.tile(SIZE, (count, 1)), 0, rng).dumps()), seen
+    return Law.loads(distribution.fitted(seen, np.tile(SIZE, (count, 1)), 0, rng).dumps()), seen
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_decoys_do_not_favour_the_places_in_the_filter_file():
 def test_sizes_that_never_repeat_are_blurred():
     rng, stream, size = np.random.default_rng(0), Random(0), (900, 700)
     seen = [boxes.of([(0, 0, *np.exp(rng.normal((5, 4), 0.3)))]) for _ in range(80)]
-    learned = law.fitted(seen, np.tile(size, (80, 1)), 0, rng)
+    learned = distribution.fitted(seen, np.tile(size, (80, 1)), 0, rng)
     drawn = np.concatenate([boxes.sides(learned.drawn(size, stream)) for _ in range(500)])
     known = {tuple(boxes.sides(one)[0]) for one in seen}
     assert np.mean([tuple(sides) in known for sides in drawn]) < 0.1

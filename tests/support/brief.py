@@ -60,16 +60,16 @@ def attackers_in_full(request, monkeypatch):
     from unsee.audit.reporting import verdict
     from unsee.nn import classifiers
 
-    judged, usual = verdict.judged, classifiers.LEAST_STEPS
+    concluded, usual = verdict.concluded, classifiers.LEAST_STEPS
 
     def checked(findings, gate):
         is_short = findings.training_done < 1 or usual > classifiers.LEAST_STEPS
         is_told = any(result.lower > 0.6 for result in findings.presence)
         if is_short and not is_told and not hasattr(request.function, "shows_no_privacy"):
             pytest.fail("shortened attackers failed: train them in full, or mark shows_no_privacy")
-        return judged(findings, gate)
+        return concluded(findings, gate)
 
-    monkeypatch.setattr(verdict, "judged", checked)
+    monkeypatch.setattr(verdict, "concluded", checked)
 
 
 if __name__ == "__main__":

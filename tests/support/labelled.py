@@ -26,14 +26,14 @@ def stamp(picture, rng):
     return copy, [[x, y], [right, y], [right, bottom], [x, bottom]]
 
 
-def write(folder, count, *, side=16, are_twins=True, stamp=stamp):
+def write(folder, count, *, side=16, are_paired=True, stamp=stamp):
     """public/, private/, labels.csv (file, secret, red) and boxes.jsonl."""
     rng, rows, boxes = np.random.default_rng(0), ["file,secret,red"], []
     for kind in ("public", "private"):
         (folder / kind).mkdir(parents=True)
     for number in range(count):
         public = scene(rng, side)
-        under = public if are_twins else scene(rng, side)
+        under = public if are_paired else scene(rng, side)
         private, polygon = stamp(under[0], rng)
         names = f"public/a{number}.png", f"private/b{number}.png"
         Image.fromarray(public[0]).save(folder / names[0])

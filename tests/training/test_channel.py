@@ -20,7 +20,7 @@ from sklearn.model_selection import cross_val_score
 import unsee
 from unsee import UnseeError, audit
 from unsee.core import filter_file
-from unsee.nn.components import Basis, Prober
+from unsee.nn.components import Basis, Probe
 from unsee.training.channel import record, utilities
 from unsee.training.channel.record import shortfalls
 from unsee.transforms import noise
@@ -245,7 +245,7 @@ def test_a_critics_written_out_slopes_are_autograds(device, monkeypatch):
     monkeypatch.setattr("unsee.nn.devices.quickly", lambda _: torch.autocast(device, enabled=False))
     torch.manual_seed(0)
     vectors = torch.linalg.qr(torch.randn(3 * 16 * 16, 20))[0].T.reshape(20, 3, 16, 16)
-    critic = Prober(Basis(torch.zeros(3, 16, 16), vectors, torch.linspace(2, 1, 20)), 3).to(device)
+    critic = Probe(Basis(torch.zeros(3, 16, 16), vectors, torch.linspace(2, 1, 20)), 3).to(device)
     codes, weights = torch.randn(5, 20).to(device).requires_grad_(), torch.randn(5, 3).to(device)
     [expected] = torch.autograd.grad((critic(codes) * weights).sum(), codes)
     assert torch.allclose(critic.slopes(codes, weights), expected, atol=1e-3 * expected.abs().max())

@@ -12,9 +12,9 @@ from unsee import audit, limits
 from unsee.core.progress import silent
 from unsee.nn import classifiers
 from unsee.nn.budget import Budget
-from unsee.training.channel import finite, game, training, utilities
-from unsee.training.channel.maker import Maker
+from unsee.training.channel import finite, game, trainer, utilities
 from unsee.training.channel.settings import Goal, Settings
+from unsee.training.channel.solver import Solver
 
 BITS = np.array([[0.9, 0.1], [0.3, 0.7]]), np.array([0.7, 0.3]), 1 - np.eye(2)
 THREE = np.array([[0.7, 0.2, 0.1], [0.2, 0.6, 0.2], [0.1, 0.3, 0.6]]), np.ones(3) / 3, 1 - np.eye(3)
@@ -45,10 +45,10 @@ def test_a_budget_gives_a_point_of_the_curve_and_a_fixed_lambda_one_of_its_ends(
 
 
 def test_the_dual_never_passes_the_total_variation():
-    laws = torch.tensor(BITS[0].T).float()
-    soft, hard = game.duals(1e6 * laws.log(), laws, 1)
+    distributions = torch.tensor(BITS[0].T).float()
+    soft, hard = game.duals(1e6 * distributions.log(), distributions, 1)
     assert soft.item() == hard.item() == pytest.approx(0.6)
-    assert 0 < game.duals(laws.log(), laws, 1)[0] < 0.6
+    assert 0 < game.duals(distributions.log(), distributions, 1)[0] < 0.6
 
 
 @pytest.fixture(scope="module")
@@ -56,41 +56,44 @@ def opened(tmp_path_factory):
     folder = tmp_path_factory.mktemp("set")
     table = attributes.write(folder, 560)[1]
     contents = audit.PictureSet.from_table(table, secret="waves", useful="red")._contents
-    division, budget = training.Division(contents), Budget(math.inf, 0, torch.device("cpu"), silent)
-    with training.workshop(division, None, folder / "checkpoint", budget) as workshop:
-        yield workshop, division, folder / "checkpoint", budget
+    partition, budget = (
+        trainer.Partition(contents),
+        Budget(math.inf, 0, torch.device("cpu"), silent),
+    )
+    with trainer.opened(partition, None, folder / "checkpoint", budget) as channels:
+        yield channels, partition, folder / "checkpoint", budget
 
 
 def test_a_filter_its_attackers_and_their_scoring_share_no_picture(opened):
-    division = opened[1]
-    parts = division.making, division.practice, division.scoring
-    assert [set(division.contents.sides[part]) for part in parts] == [{0}, {1}, {1}]
+    partition = opened[1]
+    parts = partition.training, partition.attack, partition.scoring
+    assert [set(partition.contents.sides[part]) for part in parts] == [{0}, {1}, {1}]
     assert len(set(np.concatenate(parts))) == sum(map(len, parts))
 
 
 def test_the_curvature_of_a_squared_error_is_exact(opened):
-    groundwork = opened[0]._groundwork
-    found = utilities.curvature(utilities.l2, groundwork, groundwork.basis.leading(30))
+    representation = opened[0]._representation
+    found = utilities.curvature(utilities.l2, representation, representation.basis.leading(30))
     assert torch.allclose(found * 3 * 16**2, torch.eye(30), atol=1e-3)
 
 
 @pytest.mark.usefixtures("briefly")
 def test_the_utility_decides_what_is_kept(opened, tmp_path):
-    workshop, _, _, budget = opened
-    groundwork, errors = workshop._groundwork, {}
+    channels, _, _, budget = opened
+    representation, errors = channels._representation, {}
     for name, plane in (("red", 0), ("blue", 2)):
         code = (
             f"def {name}(x, y): e = ((x - y) ** 2).mean((2, 3)); return e[:, {plane}] + e.sum(1)/50"
         )
         (tmp_path / "own.py").write_text(code)
         settings = Settings(goal=Goal(max_mse=0.004), utility=f"{tmp_path}/own.py:{name}")
-        generator = Maker(groundwork, settings, workshop._shelf, budget).made(settings.goal)[0]
-        some = groundwork.some(200)
+        generator = Solver(representation, settings, channels._cache, budget).made(settings.goal)[0]
+        some = representation.some(200)
         outputs = generator.received(generator.codes(some), torch.Generator())
         errors[name] = (
             (
-                groundwork.basis.leading(outputs.shape[1]).pictures(outputs)
-                - groundwork.originals(some)
+                representation.basis.leading(outputs.shape[1]).pictures(outputs)
+                - representation.originals(some)
             )
             .square()
             .mean((0, 2, 3))
@@ -100,17 +103,17 @@ def test_the_utility_decides_what_is_kept(opened, tmp_path):
 
 @pytest.mark.usefixtures("briefly")
 def test_a_smaller_epsilon_costs_more_distortion(opened):
-    workshop, _, _, budget = opened
-    loose, tight = (workshop.trained(Settings(goal=Goal(epsilon=e)), budget) for e in (0.95, 0.3))
-    assert loose.training["mse"] < tight.training["mse"] < workshop._groundwork.variance / 2
+    channels, _, _, budget = opened
+    loose, tight = (channels.trained(Settings(goal=Goal(epsilon=e)), budget) for e in (0.95, 0.3))
+    assert loose.training["mse"] < tight.training["mse"] < channels._representation.variance / 2
 
 
 @pytest.mark.usefixtures("briefly")
 def test_a_second_run_takes_its_stages_from_the_checkpoint(opened, monkeypatch):
-    workshop, division, checkpoint, budget = opened
+    channels, partition, checkpoint, budget = opened
     settings = Settings(goal=Goal(weight=0.02), utility="useful")
-    first = workshop.trained(settings, budget)
+    first = channels.trained(settings, budget)
     for module, name in ((classifiers, "trained"), (game, "play")):
         monkeypatch.setattr(module, name, lambda *_, **__: pytest.fail("it trained again"))
-    with training.workshop(division, None, checkpoint, budget) as again:
+    with trainer.opened(partition, None, checkpoint, budget) as again:
         assert again.trained(settings, budget) == first

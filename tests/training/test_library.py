@@ -24,7 +24,7 @@ SMALL = {"size": 16, "width": 0.06, "epochs": 2, "device": "cpu"}
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return labelled.write(tmp_path_factory.mktemp("set"), 60, are_twins=False)
+    return labelled.write(tmp_path_factory.mktemp("set"), 60, are_paired=False)
 
 
 @pytest.fixture(scope="module")
@@ -41,8 +41,8 @@ def pictures(arrays):
 
 @pytest.fixture
 def quickly(briefly, monkeypatch, tmp_path):
-    monkeypatch.setattr("unsee.training.region.teaching._EXACT_STEPS", 100)
-    monkeypatch.setattr("unsee.training.region.teaching._VARIED_STEPS", 3)
+    monkeypatch.setattr("unsee.training.region.trainer._EXACT_STEPS", 100)
+    monkeypatch.setattr("unsee.training.region.trainer._AUGMENTED_STEPS", 3)
     monkeypatch.setattr("unsee.training.region.filling._STEPS", 0)
     monkeypatch.chdir(tmp_path)
 

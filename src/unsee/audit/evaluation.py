@@ -47,13 +47,13 @@ def measured(sample: Sample, subject: Subject, side: int, budget: Budget) -> dic
     """`side` is the channel's. No deadline shortens the attackers, whose failure would mislead."""
     budget = Budget(math.inf, budget.seed, budget.device, budget.progress)
     shape = np.median(sample.sizes.max(1) / sample.sizes.min(1))
-    team = {**FOR_REDRAWN, "resnet": NETWORKS["resnet"]}
+    attackers = {**FOR_REDRAWN, "resnet": NETWORKS["resnet"]}
     with ExitStack() as stack:
         evidence = Evidence(sample, min(round(side * shape), _LONGEST), stack)
         evidence.gather(subject, budget.progress)
-        for name, attacker in team.items():  # the control needs only one to succeed
+        for name, attacker in attackers.items():  # the control needs only one to succeed
             attack = Presence(sample, evidence, {name: attacker}, budget)
             if _is_sure(unfiltered := presence.scored(attack.unfiltered(), sample)):
                 break
-        filtered = presence.scored(Presence(sample, evidence, team, budget).usual(), sample)
+        filtered = presence.scored(Presence(sample, evidence, attackers, budget).usual(), sample)
     return record(filtered, unfiltered, utility.measured(evidence, None).mse, len(sample.test))

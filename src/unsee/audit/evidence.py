@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from unsee.audit.attacks import codes, features, templates
-from unsee.audit.attacks.codes import Sighting
+from unsee.audit.attacks.codes import Detection
 from unsee.audit.metrics import distortion
 from unsee.audit.metrics.distortion import Distortion
 from unsee.audit.reporting.findings import Exposed
@@ -21,7 +21,7 @@ from unsee.data.store import Store
 
 
 @dataclass(frozen=True)
-class Material:
+class Inputs:
     """What an attacker is shown, for each place in the sample."""
 
     pictures: Store
@@ -44,7 +44,7 @@ class _Examined:
     was_resized: bool
     intact: list[float]
     is_unchanged: bool
-    sightings: list[Sighting]
+    detections: list[Detection]
     checks: Checks | None
 
 
@@ -65,7 +65,7 @@ class Evidence:
     def __init__(self, sample: Sample, size: int, stack: ExitStack) -> None:
         self._sample, self._size, self._test = sample, size, set(sample.test.tolist())
         self.originals, self.outputs = (
-            Material(stack.enter_context(Store()), stack.enter_context(Store(np.float32)))
+            Inputs(stack.enter_context(Store()), stack.enter_context(Store(np.float32)))
             for _ in range(2)
         )
         self.codes = codes.Collection(stack)
@@ -96,7 +96,7 @@ class Evidence:
             release.rgb.shape != original.shape,
             intact,
             is_private and not outlines and np.array_equal(original, output),
-            codes.sighted(original, output, release.rgb, outlines) if has_secret else [],
+            codes.detected(original, output, release.rgb, outlines) if has_secret else [],
             checks,
         )
 
@@ -111,14 +111,14 @@ class Evidence:
         givens = (self._sample.given(place, subject) for place in range(count))
         examined = mapped(self._examined, enumerate(subject.release(givens)))
         for place, one in enumerate(counting(examined, count, "Filtering", progress)):
-            for index, material in enumerate((self.originals, self.outputs)):
-                material.pictures.append(one.pictures[index])
-                material.features.append(one.features[index])
+            for index, inputs in enumerate((self.originals, self.outputs)):
+                inputs.pictures.append(one.pictures[index])
+                inputs.features.append(one.features[index])
             of_other_size += one.was_resized
-            read += sum(sighting.is_read for sighting in one.sightings)
+            read += sum(detection.is_read for detection in one.detections)
             unchanged += bool(one.is_unchanged)
             intact += one.intact
-            self.codes.add(place, one.sightings, is_test=place in self._test)
+            self.codes.add(place, one.detections, is_test=place in self._test)
             if one.checks:
                 self.checks[place] = one.checks
         untouched = sum(share > distortion.UNTOUCHED for share in intact)

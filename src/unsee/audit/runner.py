@@ -161,16 +161,18 @@ def audited(
         replayed = replay.attacked(
             sample, subject, set(contents.formats.astype(str)), seed, progress
         )
-        shelves = [shelf for shelf in evidence.codes.shelves.values() if shelf.trials]
+        crop_sets = [crop_set for crop_set in evidence.codes.crop_sets.values() if crop_set.cases]
         has_boxes = place.can_learn(sample)
         can_average = average and averaging.is_random(sample, subject)
-        budget.planned = Presence.PLANNED + len(shelves) + _LOCALISER * has_boxes
+        budget.planned = Presence.PLANNED + len(crop_sets) + _LOCALISER * has_boxes
         budget.planned += utility.PLANNED * bool(column) + presence.RESTORING * restore
         budget.planned += averaging.PLANNED * can_average
 
         extra = FOR_REDRAWN if series or evidence.changed > 0.5 else {}
-        team = BUILT_IN | {"unsee's " * (n in own) + n: one for n, one in extra.items()} | dict(own)
-        attack = Presence(sample, evidence, team, budget)
+        attacking = (
+            BUILT_IN | {"unsee's " * (n in own) + n: one for n, one in extra.items()} | dict(own)
+        )
+        attack = Presence(sample, evidence, attacking, budget)
         unfiltered = shared.unfiltered = shared.unfiltered or attack.unfiltered()
         if column and shared.classifier is None:
             shared.classifier = utility.classifier(
@@ -181,7 +183,7 @@ def audited(
         task = localiser = None
         if column and shared.classifier is not None:
             task = utility.task(column, sample, evidence, shared.classifier, budget)
-        payloads, read, done = content.attacked(shelves, budget)
+        payloads, read, done = content.attacked(crop_sets, budget)
         if has_boxes:
             effort = budget.effort("Learning where the secrets were", _LOCALISER)
             localiser = place.localiser(sample, evidence.outputs.pictures, effort)
@@ -223,4 +225,4 @@ def audited(
         averaged=averaged,
         tv_upper_bound=subject.channel.tv_upper_bound if subject.channel else None,
     )
-    return Report(findings, verdict.judged(findings, max_accuracy), shown)
+    return Report(findings, verdict.concluded(findings, max_accuracy), shown)

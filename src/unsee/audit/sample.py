@@ -10,7 +10,7 @@ from unsee.data import splits
 from unsee.data.boxes import Boxes
 from unsee.data.contents import Contents, file_of
 from unsee.data.rows import Row, Side
-from unsee.nn.classifiers import Lesson
+from unsee.nn.classifiers import Split
 
 LEAST_TRAINING, LEAST_VALIDATION, LEAST_TEST = 6, 1, 3
 _VALIDATION_SHARE = 0.15
@@ -24,7 +24,7 @@ class Sample:
     rows: list[Row]
     sizes: Array
     useful: Array
-    lesson: Lesson
+    split: Split
     test: Array
     has_secret: Array
     """The private pictures, or all if the classes do not say which those are."""
@@ -34,7 +34,7 @@ class Sample:
 
     @property
     def labels(self) -> Array:
-        return self.lesson.labels
+        return self.split.labels
 
     def given(self, place: int, subject: Subject) -> Given:
         row = self.rows[place]
@@ -46,8 +46,8 @@ class Sample:
 
     def counts(self) -> dict[str, tuple[int, ...]]:
         parts = {
-            "training": self.lesson.training,
-            "validation": self.lesson.validation,
+            "training": self.split.training,
+            "validation": self.split.validation,
             "test": self.test,
         }
         return {name: tuple(np.bincount(self.labels[p]).tolist()) for name, p in parts.items()}
@@ -83,7 +83,7 @@ def drawn(contents: Contents, boxes: Boxes) -> Sample:
         [contents.rows[place] for place in used],
         contents.sizes[used],
         contents.useful[used],
-        Lesson(
+        Split(
             labels,
             contents.groups[used],
             used.searchsorted(training),

@@ -55,7 +55,9 @@ def declare(parser: ArgumentParser) -> None:
         help="where the secrets are, for more attacks",
     )
     parser.add_argument(
-        "--restore", action="store_true", help="add an attacker who first learns to undo the filter"
+        "--restore",
+        action="store_true",
+        help="add an attacker who first learns to invert the filter",
     )
     parser.add_argument(
         "--no-averaging",

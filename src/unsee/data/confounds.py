@@ -24,13 +24,13 @@ def warnings(sizes: Array, formats: Array, labels: Array) -> list[str]:
     if np.bincount(labels, minlength=2).min() < 2:
         return []
     width, height = sizes.T
-    tells: dict[str, list[Array]] = {
+    cues: dict[str, list[Array]] = {
         "Size": [width, height, width / height],
         "Format": [(formats == format).astype(int) for format in np.unique(formats)],
     }
     return [
         f"{what} alone tells the classes apart, {accuracy:.0%} of the time. A network may learn"
         f" that and not the secret: give both classes the same {what.lower()}s."
-        for what, measures in tells.items()
+        for what, measures in cues.items()
         if (accuracy := _accuracy(measures, labels))
     ]

@@ -18,7 +18,7 @@ def _stem(side: int, width: int) -> list[nn.Module]:
     return [Traces(), first, convolution(16 * width, 32 * width, stride=2)]
 
 
-def _verdict(channels: int, cells: int, classes: int) -> list[nn.Module]:
+def _head(channels: int, cells: int, classes: int) -> list[nn.Module]:
     last = nn.Linear(channels * (1 + cells**2), classes)
     nn.init.zeros_(last.weight)
     return [Pooled(cells), last]
@@ -28,7 +28,7 @@ def patches(side: int, width: int, classes: int) -> nn.Sequential:
     """Sees only small patches, so it learns a local trace wherever that lies, from few pictures."""
     channels = 32 * width
     body = [Residual(channels), Residual(channels)]
-    return nn.Sequential(*_stem(side, width), *body, *_verdict(channels, 1, classes))
+    return nn.Sequential(*_stem(side, width), *body, *_head(channels, 1, classes))
 
 
 def resnet(side: int, width: int, classes: int) -> nn.Sequential:
@@ -38,7 +38,7 @@ def resnet(side: int, width: int, classes: int) -> nn.Sequential:
     while grid > 6:
         given, channels, grid = channels, min(channels * 2, 96 * width), grid / 2
         body += [convolution(given, channels, stride=2), Residual(channels)]
-    return nn.Sequential(*_stem(side, width), *body, *_verdict(channels, 2, classes))
+    return nn.Sequential(*_stem(side, width), *body, *_head(channels, 2, classes))
 
 
 class Mapper(nn.Module):

@@ -23,7 +23,7 @@ _PIXELS_AT_ONCE = 2**17
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Split:
     """`labels` and `groups` are those of all the pictures. The other two are places among them."""
 
     labels: Array
@@ -36,18 +36,18 @@ def side_of(pictures: Store) -> int:
     return max(pictures.shape[:2])
 
 
-def schedule(pictures: Store, lesson: Lesson) -> tuple[int, int]:
+def schedule(pictures: Store, split: Split) -> tuple[int, int]:
     """A batch's size, and the number of steps."""
     cells = np.prod(pictures.shape[:2]) / architectures.first_stride(side_of(pictures)) ** 2
-    size = 64 if cells <= 32**2 and len(lesson.training) >= 1000 else 32
-    seen = min(_EPOCHS * len(lesson.training), _MOST_CELLS / max(cells, 32**2))
+    size = 64 if cells <= 32**2 and len(split.training) >= 1000 else 32
+    seen = min(_EPOCHS * len(split.training), _MOST_CELLS / max(cells, 32**2))
     return size, max(round(seen / size), LEAST_STEPS)
 
 
-def batches(lesson: Lesson, size: int, rng: Generator) -> Iterator[Array]:
+def batches(split: Split, size: int, rng: Generator) -> Iterator[Array]:
     """Endless. A picture comes with its stamped copy, so that the stamp is all that differs."""
-    places, labels = lesson.training, lesson.labels[lesson.training]
-    _, group, members = np.unique(lesson.groups[places], return_inverse=True, return_counts=True)
+    places, labels = split.training, split.labels[split.training]
+    _, group, members = np.unique(split.groups[places], return_inverse=True, return_counts=True)
     is_pair = (members == 2) & (np.bincount(group, labels) == 1)
     units = np.where(is_pair[group], group, len(members) + np.arange(len(places)))
     while True:
@@ -55,7 +55,7 @@ def batches(lesson: Lesson, size: int, rng: Generator) -> Iterator[Array]:
         yield from np.array_split(order, max(round(len(order) / size), 1))
 
 
-def _moved(pictures: Tensor, rng: Generator) -> Tensor:
+def _augmented(pictures: Tensor, rng: Generator) -> Tensor:
     """Mirrored half the time, and shifted by up to an eighth."""
     height, width = pictures.shape[2:]
     down, across = height // 8, width // 8
@@ -89,11 +89,11 @@ def error_of(scores: Array, labels: Array) -> float:
 
 
 def trained(
-    architecture: Architecture, pictures: Store, lesson: Lesson, effort: Effort, *, is_moved: bool
+    architecture: Architecture, pictures: Store, split: Split, effort: Effort, *, is_augmented: bool
 ) -> nn.Module:
     """Every class weighs the same, however many pictures it has."""
-    rng, (size, steps) = np.random.default_rng(effort.seed), schedule(pictures, lesson)
-    counts = np.bincount(lesson.labels[lesson.training], minlength=lesson.labels.max() + 1)
+    rng, (size, steps) = np.random.default_rng(effort.seed), schedule(pictures, split)
+    counts = np.bincount(split.labels[split.training], minlength=split.labels.max() + 1)
     weights = torch.tensor(
         counts.mean() / counts.clip(1), dtype=torch.float32, device=effort.device
     )
@@ -101,18 +101,18 @@ def trained(
         network = architecture(side_of(pictures), effort.width, len(counts))
 
     def losses() -> Iterator[Tensor]:
-        for places in batches(lesson, size, rng):
+        for places in batches(split, size, rng):
             batch = devices.tensor(pictures.batch(places), effort.device)
-            if is_moved and rng.random() < 0.8:
-                batch = _moved(batch, rng)
-            labels = torch.from_numpy(lesson.labels[places]).to(effort.device)
+            if is_augmented and rng.random() < 0.8:
+                batch = _augmented(batch, rng)
+            labels = torch.from_numpy(split.labels[places]).to(effort.device)
             with devices.quickly(effort.device):
                 scores = network(batch)
             yield functional.cross_entropy(scores.float(), labels, weights, reduction="none").mean()
 
     def error() -> float:
-        held = lesson.validation
-        return error_of(logits(network, pictures, held), lesson.labels[held])
+        held = split.validation
+        return error_of(logits(network, pictures, held), split.labels[held])
 
     fit(network, losses(), steps, effort, error)
     return network

@@ -83,7 +83,7 @@ def _bend(sums: Tensor) -> Tensor:
     return gate * (1 + sums * (1 - gate))
 
 
-class Prober(nn.Module):
+class Probe(nn.Module):
     """From codes to logits: the sum of a linear map, a perceptron and a convolutional network.
 
     Faint components are lifted, so it finds what is left in a smooth picture.
@@ -108,6 +108,7 @@ class Prober(nn.Module):
         for weights in list(self.looking.parameters())[::2]:
             nn.init.kaiming_normal_(weights)
         self.mixing = nn.Linear(len(basis), 128)
+        # Checkpoints hold these three heads, and the layers above, under their names.
         self.verdicts = nn.ModuleList(nn.Linear(n, classes) for n in (side**2, 128, len(basis)))
 
     def _sums(self, codes: Tensor) -> tuple[list[Tensor], Tensor]:
@@ -154,23 +155,23 @@ def evenly(labels: Array, size: int, rng: np.random.Generator) -> Iterator[Array
         yield np.concatenate([rng.choice(members, size // len(classes)) for members in classes])
 
 
-def probed(
+def trained_probe(
     basis: Basis,
     codes: Callable[[Array], Tensor],
     labels: Array,
     effort: Effort,
     held: tuple[Tensor, Array] | None = None,
-) -> Prober:
+) -> Probe:
     """`codes` gives those at some places among the labels. `held` picks the state that is kept."""
     with devices.seeded(effort.seed):
-        prober = Prober(basis, int(labels.max()) + 1)
+        probe = Probe(basis, int(labels.max()) + 1)
 
     def losses() -> Iterator[Tensor]:
         for places in evenly(labels, _BATCH, np.random.default_rng(effort.seed)):
             truth = torch.from_numpy(labels[places]).to(effort.device)
-            yield functional.cross_entropy(prober(codes(places)), truth)
+            yield functional.cross_entropy(probe(codes(places)), truth)
 
-    error = held and (lambda: classifiers.error_of(prober.logits(held[0]), held[1]))
+    error = held and (lambda: classifiers.error_of(probe.logits(held[0]), held[1]))
     steps = int(np.clip(_EPOCHS * len(labels) / _BATCH, _LEAST_STEPS, _MOST_STEPS))
-    fit(prober, losses(), steps, effort, error, _RATE)
-    return prober
+    fit(probe, losses(), steps, effort, error, _RATE)
+    return probe

@@ -119,14 +119,14 @@ def train_region(
     settings = regions.Settings(hides_presence=bool(hide_presence), backbone=name)
     given = Path(examples) if isinstance(examples, str | os.PathLike) else examples
     with _started(pictures, minutes, seed, device, progress) as budget:
-        from unsee.training.region import cutouts, teaching
+        from unsee.training.region import cutouts, trainer
 
         cut, contents = [] if given is None else cutouts.read(given), pictures._contents
         if cut and contents.labels.any():
             raise UnseeError("examples go with public pictures alone; see PictureSet.from_public")
         if isinstance(given, Path) and contents.folder:
             rows.check_apart(given, contents.folder, "examples")
-        file, result = teaching.train(
+        file, result = trainer.train(
             contents, settings, cut, checkpoint=_path(checkpoint), budget=budget
         )
     filter = trained(file, _path(checkpoint), result.has_learned, result.sheet)
@@ -185,9 +185,9 @@ def train_channel(
     )
     channels.check_size(size := _plain(int, size=size)["size"])
     with _started(pictures, minutes, seed, device, progress) as budget:
-        from unsee.training.channel import training
+        from unsee.training.channel import trainer
 
-        file = training.train(pictures._contents, settings, size, _path(checkpoint), budget)
+        file = trainer.train(pictures._contents, settings, size, _path(checkpoint), budget)
     filter = trained(file, _path(checkpoint), not file.settings["warnings"])
     return _checked(filter, pictures, strict)
 

@@ -66,7 +66,7 @@ class Checkpoint:
             self.save(step)
 
 
-class Shelf:
+class StageCache:
     """Results of stages, each saved once it is made. They are tensors and plain values."""
 
     def __init__(self, path: Path | None, run: dict[str, Any]) -> None:

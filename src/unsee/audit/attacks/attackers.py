@@ -10,13 +10,13 @@ import torch
 from sklearn.ensemble import HistGradientBoostingClassifier
 from torch import nn
 
-from unsee.audit.evidence import Material
+from unsee.audit.evidence import Inputs
 from unsee.audit.metrics import bounds
 from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
 from unsee.data.store import Store
 from unsee.nn import architectures, classifiers, components
-from unsee.nn.classifiers import Lesson
+from unsee.nn.classifiers import Split
 from unsee.nn.components import Basis
 from unsee.nn.fitting import Effort
 
@@ -27,14 +27,14 @@ _COMPONENTS = 256
 
 @dataclass(frozen=True)
 class Scorer:
-    scores: Callable[[Material, Array], Array]
+    scores: Callable[[Inputs, Array], Array]
     """For N places, N×pairs."""
     is_logit: bool = True
     """Zero is then the natural threshold."""
     network: nn.Module | None = None
 
 
-Attacker: TypeAlias = Callable[[Material, Lesson, Effort], Scorer]
+Attacker: TypeAlias = Callable[[Inputs, Split, Effort], Scorer]
 OwnAttacker: TypeAlias = Callable[[Sequence[Array], Array], Callable[[Array], float]]
 """From H×W×3 uint8 pictures and their labels, to a function that scores one picture."""
 
@@ -47,25 +47,27 @@ def _by_pair(logits: Array) -> Array:
 
 def _network(
     architecture: classifiers.Architecture,
-    is_moved: bool,
-    seen: Material,
-    lesson: Lesson,
+    is_augmented: bool,
+    seen: Inputs,
+    split: Split,
     effort: Effort,
 ) -> Scorer:
-    network = classifiers.trained(architecture, seen.pictures, lesson, effort, is_moved=is_moved)
+    network = classifiers.trained(
+        architecture, seen.pictures, split, effort, is_augmented=is_augmented
+    )
 
-    def scores(material: Material, places: Array) -> Array:
-        return _by_pair(classifiers.logits(network, material.pictures, places))
+    def scores(inputs: Inputs, places: Array) -> Array:
+        return _by_pair(classifiers.logits(network, inputs.pictures, places))
 
     return Scorer(scores, network=network)
 
 
-def _statistics(seen: Material, lesson: Lesson, effort: Effort) -> Scorer:
-    def rows(material: Material, places: Array) -> Array:
-        return material.features.batch(places).reshape(len(places), -1)
+def _statistics(seen: Inputs, split: Split, effort: Effort) -> Scorer:
+    def rows(inputs: Inputs, places: Array) -> Array:
+        return inputs.features.batch(places).reshape(len(places), -1)
 
-    classes = range(lesson.labels.max() + 1)
-    by_class = (lesson.training[lesson.labels[lesson.training] == label] for label in classes)
+    classes = range(split.labels.max() + 1)
+    by_class = (split.training[split.labels[split.training] == label] for label in classes)
     places = np.concatenate([members[: _MOST_ROWS // len(classes)] for members in by_class])
     trees = HistGradientBoostingClassifier(
         max_iter=round(100 * min(effort.length, 1)),
@@ -73,29 +75,27 @@ def _statistics(seen: Material, lesson: Lesson, effort: Effort) -> Scorer:
         min_samples_leaf=int(np.clip(len(places) // 20, 2, 20)),
         early_stopping=False,  # its own split would part a picture from its stamped copy
         random_state=effort.seed % 2**32,
-    ).fit(rows(seen, places), labels := lesson.labels[places])
+    ).fit(rows(seen, places), labels := split.labels[places])
     priors = _by_pair(np.log(np.bincount(labels))[None])
 
-    def scores(material: Material, places: Array) -> Array:
+    def scores(inputs: Inputs, places: Array) -> Array:
         parts = np.array_split(places, len(places) // _ROWS_AT_ONCE + 1)
-        found = np.concatenate([trees.decision_function(rows(material, part)) for part in parts])
+        found = np.concatenate([trees.decision_function(rows(inputs, part)) for part in parts])
         odds: Array = (found[:, None] if len(classes) == 2 else _by_pair(found)) - priors
         return odds
 
     return Scorer(scores)
 
 
-def _components(seen: Material, lesson: Lesson, effort: Effort) -> Scorer:
-    pictures, places = seen.pictures, lesson.training[: 5 * _MOST_ROWS]
+def _components(seen: Inputs, split: Split, effort: Effort) -> Scorer:
+    pictures, places = seen.pictures, split.training[: 5 * _MOST_ROWS]
     side = min(classifiers.side_of(pictures), 64)
     basis = Basis.of(pictures, places[:4000], side, _COMPONENTS, effort.seed, effort.device)
     codes = torch.cat([basis.codes(pictures, places, mirrored=flag) for flag in (False, True)])
-    held = basis.codes(pictures, lesson.validation), lesson.labels[lesson.validation]
-    labels = np.tile(lesson.labels[places], 2)
-    prober = components.probed(basis, lambda rows: codes[rows], labels, effort, held)
-    return Scorer(
-        lambda material, some: _by_pair(prober.logits(basis.codes(material.pictures, some)))
-    )
+    held = basis.codes(pictures, split.validation), split.labels[split.validation]
+    labels = np.tile(split.labels[places], 2)
+    probe = components.trained_probe(basis, lambda rows: codes[rows], labels, effort, held)
+    return Scorer(lambda inputs, some: _by_pair(probe.logits(basis.codes(inputs.pictures, some))))
 
 
 # One is never shown mirrored pictures, since a secret may lie in which way something faces.
@@ -125,19 +125,19 @@ class _OnDisk(Sequence[Array]):
 
 
 def from_user(name: str, learn: OwnAttacker) -> Attacker:
-    """It is taught each pair of classes by itself."""
+    """It is trained on each pair of classes by itself."""
 
-    def attacker(seen: Material, lesson: Lesson, effort: Effort) -> Scorer:
-        training, learned = lesson.training, []
-        for pair in bounds.pairs(lesson.labels.max() + 1):
-            places = training[np.isin(lesson.labels[training], pair)]
-            labels = (lesson.labels[places] == pair[1]).astype(int)
+    def attacker(seen: Inputs, split: Split, effort: Effort) -> Scorer:
+        training, learned = split.training, []
+        for pair in bounds.pairs(split.labels.max() + 1):
+            places = training[np.isin(split.labels[training], pair)]
+            labels = (split.labels[places] == pair[1]).astype(int)
             learned.append(learn(_OnDisk(seen.pictures, places), labels))
         if not all(map(callable, learned)):
             raise UnseeError(f"the attacker {name!r} must return a function that scores a picture")
 
-        def scores(material: Material, places: Array) -> Array:
-            found = np.array([[s(material.pictures[p]) for s in learned] for p in places], float)
+        def scores(inputs: Inputs, places: Array) -> Array:
+            found = np.array([[s(inputs.pictures[p]) for s in learned] for p in places], float)
             if found.size != len(places) * len(learned) or not np.isfinite(found).all():
                 raise UnseeError(f"the attacker {name!r} must give each picture one finite number")
             return found.reshape(len(places), -1)

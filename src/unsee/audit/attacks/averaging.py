@@ -8,7 +8,7 @@ import numpy as np
 
 from unsee.audit.attacks import presence
 from unsee.audit.attacks.attackers import FOR_REDRAWN, NETWORKS
-from unsee.audit.evidence import Material, resized, working
+from unsee.audit.evidence import Inputs, resized, working
 from unsee.audit.reporting.findings import RELEASES, Accuracy
 from unsee.audit.sample import Sample
 from unsee.audit.subjects.subjects import Given, Subject
@@ -17,8 +17,8 @@ from unsee.core.progress import counting
 from unsee.data.store import Store
 from unsee.nn.budget import Budget
 
-_TEAM = {"resnet": NETWORKS["resnet"], **FOR_REDRAWN}
-PLANNED = len(_TEAM)
+_ATTACKERS = {"resnet": NETWORKS["resnet"], **FOR_REDRAWN}
+PLANNED = len(_ATTACKERS)
 _MOST_PICTURES, _MOST_PIXELS = 4000, 2**26  # where every release must be asked for
 _LEAST = 10  # of each class on each side, whatever their size
 
@@ -53,16 +53,16 @@ def _fewer(sample: Sample) -> Sample:
         by_class = (places[sample.labels[places] == label] for label in range(len(sample.classes)))
         return np.concatenate([own[: max(round(share * len(own)), _LEAST)] for own in by_class])
 
-    lesson = sample.lesson
-    lesson = replace(lesson, training=some(lesson.training), validation=some(lesson.validation))
-    return replace(sample, lesson=lesson, test=some(sample.test))
+    split = sample.split
+    split = replace(split, training=some(split.training), validation=some(split.validation))
+    return replace(sample, split=split, test=some(sample.test))
 
 
 def attacked(sample: Sample, subject: Subject, size: int, budget: Budget) -> list[Accuracy]:
     sample = sample if subject.means else _fewer(sample)
-    old = sample.lesson
+    old = sample.split
     used = np.sort(np.concatenate([old.training, old.validation, sample.test]))
-    lesson = replace(
+    split = replace(
         old,
         labels=old.labels[used],
         groups=old.groups[used],
@@ -74,9 +74,9 @@ def attacked(sample: Sample, subject: Subject, size: int, budget: Budget) -> lis
     with Store() as pictures:
         for mean in counting(means, len(used), "Averaging releases", budget.progress):
             pictures.append(working(mean, size))
-        material = Material(pictures, pictures)  # neither attacker looks at features
-        for name, attacker in _TEAM.items():
-            scorer = attacker(material, lesson, budget.effort(f"Attacking the means ({name})"))
+        inputs = Inputs(pictures, pictures)  # neither attacker looks at features
+        for name, attacker in _ATTACKERS.items():
+            scorer = attacker(inputs, split, budget.effort(f"Attacking the means ({name})"))
             test = used.searchsorted(sample.test)
-            attempts[name] = presence.attempted(scorer, material, lesson, test)
+            attempts[name] = presence.attempted(scorer, inputs, split, test)
     return presence.scored(attempts, sample)

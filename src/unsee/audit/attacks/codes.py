@@ -17,11 +17,11 @@ SQUARE, STRIP = (128, 128), (32, 512)
 _MARGIN = 0.11
 _SQUARES = ("QR", "DataMatrix", "Aztec")
 _MOST_FOR_OPENCV = 2_200_000  # pixels
-_MOST_LESSONS = 5000
+_MOST_TRAINING = 5000
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Detection:
     payload: bytes
     """A hash of it."""
     crops: Array
@@ -64,9 +64,9 @@ def _straightened(both: Array, code: zxingcpp.Barcode) -> Array:
     return cv2.resize(flat, (width, height), interpolation=cv2.INTER_AREA)
 
 
-def sighted(
+def detected(
     original: Array, output: Array, released: Array, outlines: list[Array]
-) -> list[Sighting]:
+) -> list[Detection]:
     """The codes that decode in the original. If it has boxes, only those inside one.
 
     `output` is `released` at the original's size, which can spoil a code that decodes.
@@ -75,51 +75,51 @@ def sighted(
     unscaled = (
         [] if released.shape == output.shape else [cv2.cvtColor(released, cv2.COLOR_RGB2GRAY)]
     )
-    sightings = []
+    detections = []
     for code in zxingcpp.read_barcodes(before):
         centre = decoder.corners(code).mean(0).tolist()
         if not outlines or any(cv2.pointPolygonTest(o, centre, False) >= 0 for o in outlines):
             payload, crops = _hashed(code.text), _straightened(np.dstack([after, before]), code)
             views = after, *unscaled, np.ascontiguousarray(crops[..., 0])
-            sightings.append(Sighting(payload, crops, any(reads(v, payload) for v in views)))
-    return sightings
+            detections.append(Detection(payload, crops, any(reads(v, payload) for v in views)))
+    return detections
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class Case:
     place: int
     payload: bytes
     is_read: bool
 
 
 @dataclass(frozen=True)
-class Shelf:
-    """The crops of one shape. `payloads` go with `lessons`, and `trials` with `tests`."""
+class CropSet:
+    """The crops of one shape. `payloads` go with `training`, and `cases` with `tests`."""
 
-    lessons: Store
+    training: Store
     tests: Store
     payloads: list[bytes] = field(default_factory=list)
-    trials: list[Trial] = field(default_factory=list)
+    cases: list[Case] = field(default_factory=list)
 
-    def fair_lessons(self) -> list[int]:
+    def fair_training(self) -> list[int]:
         """A network that had seen a test's payload could draw it from memory."""
-        asked = {trial.payload for trial in self.trials}
+        asked = {case.payload for case in self.cases}
         return [place for place, payload in enumerate(self.payloads) if payload not in asked]
 
 
 class Collection:
     def __init__(self, stack: ExitStack) -> None:
-        self.shelves = {
-            shape: Shelf(stack.enter_context(Store()), stack.enter_context(Store()))
+        self.crop_sets = {
+            shape: CropSet(stack.enter_context(Store()), stack.enter_context(Store()))
             for shape in (SQUARE, STRIP)
         }
 
-    def add(self, place: int, sightings: list[Sighting], *, is_test: bool) -> None:
-        for sighting in sightings:
-            shelf = self.shelves[sighting.crops.shape[:2]]
+    def add(self, place: int, detections: list[Detection], *, is_test: bool) -> None:
+        for detection in detections:
+            crop_set = self.crop_sets[detection.crops.shape[:2]]
             if is_test:
-                shelf.tests.append(sighting.crops)
-                shelf.trials.append(Trial(place, sighting.payload, sighting.is_read))
-            elif len(shelf.lessons) < _MOST_LESSONS:
-                shelf.lessons.append(sighting.crops)
-                shelf.payloads.append(sighting.payload)
+                crop_set.tests.append(detection.crops)
+                crop_set.cases.append(Case(place, detection.payload, detection.is_read))
+            elif len(crop_set.training) < _MOST_TRAINING:
+                crop_set.training.append(detection.crops)
+                crop_set.payloads.append(detection.payload)

@@ -8,31 +8,34 @@ from unsee.nn.budget import Budget
 from unsee.nn.fitting import Effort
 
 
-def _restored(shelf: codes.Shelf, effort: Effort) -> list[bool]:
-    lessons = shelf.fair_lessons()
-    if all(trial.is_read for trial in shelf.trials) or len(lessons) < LEAST_TRAINING:
-        return [trial.is_read for trial in shelf.trials]
-    restorer = Restorer(shelf.lessons, lessons, effort)
+def _restored(crop_set: codes.CropSet, effort: Effort) -> list[bool]:
+    training = crop_set.fair_training()
+    if all(case.is_read for case in crop_set.cases) or len(training) < LEAST_TRAINING:
+        return [case.is_read for case in crop_set.cases]
+    restorer = Restorer(crop_set.training, training, effort)
     return [
-        trial.is_read
+        case.is_read
         or any(
-            codes.reads(guess, trial.payload) for guess in restorer.guesses(shelf.tests[i][..., 0])
+            codes.reads(guess, case.payload)
+            for guess in restorer.guesses(crop_set.tests[i][..., 0])
         )
-        for i, trial in enumerate(shelf.trials)
+        for i, case in enumerate(crop_set.cases)
     ]
 
 
-def attacked(shelves: list[codes.Shelf], budget: Budget) -> tuple[Content | None, set[int], float]:
+def attacked(
+    crop_sets: list[codes.CropSet], budget: Budget
+) -> tuple[Content | None, set[int], float]:
     """The findings, the pictures in which a code was read, and the share of training done."""
-    if not (trials := [trial for shelf in shelves for trial in shelf.trials]):
+    if not (cases := [case for crop_set in crop_sets for case in crop_set.cases]):
         return None, set(), 1
     restored, done = [], 1.0
-    for shelf in shelves:
-        restored += _restored(shelf, effort := budget.effort("Learning to restore codes"))
+    for crop_set in crop_sets:
+        restored += _restored(crop_set, effort := budget.effort("Learning to restore codes"))
         done = min(done, effort.done)
-    could_learn = any(len(shelf.fair_lessons()) >= LEAST_TRAINING for shelf in shelves)
+    could_learn = any(len(crop_set.fair_training()) >= LEAST_TRAINING for crop_set in crop_sets)
     content = Content(
-        Rate.of([trial.is_read for trial in trials]), Rate.of(restored) if could_learn else None
+        Rate.of([case.is_read for case in cases]), Rate.of(restored) if could_learn else None
     )
-    read = {trial.place for trial, is_read in zip(trials, restored, strict=True) if is_read}
+    read = {case.place for case, is_read in zip(cases, restored, strict=True) if is_read}
     return content, read, done

@@ -10,7 +10,7 @@ from unsee.core.arrays import Array
 from unsee.data.store import Store
 from unsee.nn import classifiers, devices
 from unsee.nn.architectures import UNet
-from unsee.nn.classifiers import Lesson
+from unsee.nn.classifiers import Split
 from unsee.nn.fitting import Effort, fit
 from unsee.transforms import redrawing
 
@@ -29,14 +29,14 @@ class _Network(nn.Module):
         return changed
 
 
-def restored(outputs: Store, originals: Store, lesson: Lesson, effort: Effort) -> Iterator[Array]:
+def restored(outputs: Store, originals: Store, split: Split, effort: Effort) -> Iterator[Array]:
     """Every output, restored. Squared error makes it put back a secret as far as one is likely."""
-    rng, (size, steps) = np.random.default_rng(effort.seed), classifiers.schedule(outputs, lesson)
+    rng, (size, steps) = np.random.default_rng(effort.seed), classifiers.schedule(outputs, split)
     with devices.seeded(effort.seed):
         network = _Network()
 
     def losses() -> Iterator[Tensor]:
-        for places in classifiers.batches(lesson, size, rng):
+        for places in classifiers.batches(split, size, rng):
             seen, true = (
                 devices.tensor(s.batch(places), effort.device) for s in (outputs, originals)
             )

@@ -24,7 +24,7 @@ _BITS = 4  # of a fraction of a pixel, when an outline is drawn
 
 
 def can_learn(sample: Sample) -> bool:
-    return len(sample.boxed(sample.lesson.training)) >= LEAST_TRAINING
+    return len(sample.boxed(sample.split.training)) >= LEAST_TRAINING
 
 
 def _scale(sample: Sample, pictures: Store, place: int) -> Array:
@@ -44,15 +44,15 @@ def _masks(sample: Sample, pictures: Store, places: Array) -> Array:
 
 def localiser(sample: Sample, pictures: Store, effort: Effort) -> nn.Module:
     """It learns from the outputs whose boxes are known, and from those with no secret."""
-    training = sample.lesson.training
+    training = sample.split.training
     known = np.union1d(sample.boxed(training), training[~sample.has_secret[training]])
-    lesson, rng = replace(sample.lesson, training=known), np.random.default_rng(effort.seed)
-    size, steps = classifiers.schedule(pictures, lesson)
+    split, rng = replace(sample.split, training=known), np.random.default_rng(effort.seed)
+    size, steps = classifiers.schedule(pictures, split)
     with devices.seeded(effort.seed):
         network = Mapper(classifiers.side_of(pictures), effort.width)
 
     def losses() -> Iterator[Tensor]:
-        for places in classifiers.batches(lesson, size, rng):
+        for places in classifiers.batches(split, size, rng):
             logits = network(devices.tensor(pictures.batch(places), effort.device))
             truth = torch.from_numpy(_masks(sample, pictures, places)).to(logits)
             rarity = (truth.mean() + 1e-4).rsqrt()

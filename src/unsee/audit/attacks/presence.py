@@ -10,7 +10,7 @@ from torch import nn
 
 from unsee.audit.attacks import inversion, place
 from unsee.audit.attacks.attackers import NETWORKS, Attacker, Scorer
-from unsee.audit.evidence import Evidence, Material
+from unsee.audit.evidence import Evidence, Inputs
 from unsee.audit.metrics import bounds
 from unsee.audit.metrics.bounds import Tally
 from unsee.audit.reporting.findings import Accuracy, together
@@ -18,7 +18,7 @@ from unsee.audit.sample import Sample
 from unsee.core.arrays import Array
 from unsee.data.store import Store
 from unsee.nn.budget import Budget
-from unsee.nn.classifiers import Lesson
+from unsee.nn.classifiers import Split
 
 _UNFILTERED, _SHUFFLED = 0.6, 0.2  # the controls' lengths of training
 _LONGEST = 8
@@ -64,10 +64,10 @@ def _cuts(held: Array, labels: Array, *, is_logit: bool) -> Array:
     return np.array([threshold(*pair, is_logit=is_logit) for pair in bounds.between(held, labels)])
 
 
-def attempted(scorer: Scorer, material: Material, lesson: Lesson, test: Array) -> Attempt:
-    held = scorer.scores(material, lesson.validation)
-    cuts = _cuts(held, lesson.labels[lesson.validation], is_logit=scorer.is_logit)
-    return Attempt(held - cuts, scorer.scores(material, test) - cuts, cuts, scorer)
+def attempted(scorer: Scorer, inputs: Inputs, split: Split, test: Array) -> Attempt:
+    held = scorer.scores(inputs, split.validation)
+    cuts = _cuts(held, split.labels[split.validation], is_logit=scorer.is_logit)
+    return Attempt(held - cuts, scorer.scores(inputs, test) - cuts, cuts, scorer)
 
 
 def _ensemble(attempts: list[Attempt], labels: Array) -> Attempt:
@@ -96,24 +96,22 @@ class Presence:
             attackers,
             budget,
         )
-        self._held = sample.labels[sample.lesson.validation]
+        self._held = sample.labels[sample.split.validation]
 
-    def _tried(
-        self, task: str, material: Material, lesson: Lesson, length: float
-    ) -> dict[str, Attempt]:
+    def _tried(self, task: str, inputs: Inputs, split: Split, length: float) -> dict[str, Attempt]:
         attempts = {}
         for name, attacker in self._attackers.items():
             self._budget.planned += 0 if name in NETWORKS else length  # only networks are timed
             effort = self._budget.effort(f"{task} ({name})", length)
-            scorer = attacker(material, lesson, effort)
-            attempt = attempted(scorer, material, lesson, self._sample.test)
+            scorer = attacker(inputs, split, effort)
+            attempt = attempted(scorer, inputs, split, self._sample.test)
             attempts[name] = replace(attempt, training_done=effort.done)
         return attempts
 
     def unfiltered(self) -> dict[str, Attempt]:
         """The first control."""
-        originals, lesson = self._evidence.originals, self._sample.lesson
-        return self._tried("Attacking the originals", originals, lesson, _UNFILTERED)
+        originals, split = self._evidence.originals, self._sample.split
+        return self._tried("Attacking the originals", originals, split, _UNFILTERED)
 
     def weak(self, unfiltered: dict[str, Attempt]) -> Attempt:
         """The best of those who trained on originals, shown the outputs."""
@@ -129,18 +127,18 @@ class Presence:
     def shuffled(self) -> dict[str, list[Tally]]:
         """The second control. The test's labels are shuffled too: any network has some leaning
         that goes with the true ones."""
-        lesson, test = self._sample.lesson, self._sample.test
-        labels, rng = lesson.labels.copy(), np.random.default_rng(self._budget.seed)
-        for places in (lesson.training, lesson.validation, test):
+        split, test = self._sample.split, self._sample.test
+        labels, rng = split.labels.copy(), np.random.default_rng(self._budget.seed)
+        for places in (split.training, split.validation, test):
             labels[places] = rng.permutation(labels[places])
-        mixed = replace(lesson, labels=labels)
+        mixed = replace(split, labels=labels)
         attempts = self._tried(
             "Attacking shuffled labels", self._evidence.outputs, mixed, _SHUFFLED
         )
         return {name: tallies(attempt.test, labels[test]) for name, attempt in attempts.items()}
 
     def usual(self) -> dict[str, Attempt]:
-        return self._tried("Attacking the outputs", self._evidence.outputs, self._sample.lesson, 1)
+        return self._tried("Attacking the outputs", self._evidence.outputs, self._sample.split, 1)
 
     def _large(self, usual_seconds: float) -> dict[str, Attempt]:
         """Time that is left buys wider networks and longer training, beside the usual ones."""
@@ -152,9 +150,9 @@ class Presence:
         budget.planned = _LONGEST * len(NETWORKS)
         for name, attacker in NETWORKS.items():
             effort = budget.effort(f"Attacking the outputs (large {name})", _LONGEST, width)
-            scorer = attacker(self._evidence.outputs, sample.lesson, effort)
+            scorer = attacker(self._evidence.outputs, sample.split, effort)
             attempts[f"large {name}"] = attempted(
-                scorer, self._evidence.outputs, sample.lesson, sample.test
+                scorer, self._evidence.outputs, sample.split, sample.test
             )
         return attempts
 
@@ -164,15 +162,15 @@ class Presence:
         learning = budget.effort("Learning to restore pictures", RESTORING - 1)
         with Store() as restored:
             for picture in inversion.restored(
-                outputs.pictures, evidence.originals.pictures, sample.lesson, learning
+                outputs.pictures, evidence.originals.pictures, sample.split, learning
             ):
                 restored.append(picture)
-            material, effort = (
+            inputs, effort = (
                 replace(outputs, pictures=restored),
                 budget.effort("Attacking the restored outputs"),
             )
-            scorer = NETWORKS["patches"](material, sample.lesson, effort)
-            attempt = attempted(scorer, material, sample.lesson, sample.test)
+            scorer = NETWORKS["patches"](inputs, sample.split, effort)
+            attempt = attempted(scorer, inputs, sample.split, sample.test)
         return replace(attempt, scorer=None, training_done=min(learning.done, effort.done))
 
     def strong(self, localiser: nn.Module | None, *, restore: bool) -> dict[str, Attempt]:
@@ -181,12 +179,12 @@ class Presence:
         usual_seconds = time.monotonic() - started
         if localiser is not None:
 
-            def peaks(material: Material, places: Array) -> Array:
-                found = [[m.max()] for m in place.maps(localiser, material.pictures, places)]
+            def peaks(inputs: Inputs, places: Array) -> Array:
+                found = [[m.max()] for m in place.maps(localiser, inputs.pictures, places)]
                 return np.repeat(found, len(bounds.pairs(sample.labels.max() + 1)), 1)
 
             attempts["localiser"] = attempted(
-                Scorer(peaks, is_logit=False), outputs, sample.lesson, sample.test
+                Scorer(peaks, is_logit=False), outputs, sample.split, sample.test
             )
         if restore:
             attempts["restoration"] = self._restored()

@@ -16,7 +16,7 @@ from unsee.core.progress import Progress
 from unsee.data.contents import file_of
 from unsee.io.pictures import conversion, formats, values
 
-_MOST_TRIALS = 2000
+_MOST_PICTURES = 2000
 
 
 def _frame(outline: Array) -> Array:
@@ -39,7 +39,7 @@ def swapped(picture: Array, outline: Array, donor: Array, donor_outline: Array) 
 def _candidates(
     sample: Sample, subject: Subject, places: list[int], format: str
 ) -> Iterator[Given]:
-    """Four a trial: each of two candidates as the owner's picture, and again as the attacker's."""
+    """Four a place: each of two candidates as the owner's picture, and again as the attacker's."""
 
     def opened(place: int) -> tuple[Array, Array]:
         return pixels(file_of(sample.rows[place])), sample.boxes[place][0]
@@ -74,7 +74,7 @@ def attacked(
 
     `kinds` are the set's formats.
     """
-    places = sample.boxed(sample.test)[:_MOST_TRIALS]
+    places = sample.boxed(sample.test)[:_MOST_PICTURES]
     if not subject.can_replay or len(places) < LEAST_TEST:
         return None
     outputs = _outputs(

@@ -1,4 +1,4 @@
-"""Learning to undo a filter on straightened codes: a linear deconvolution, and then a network."""
+"""Learning to invert a filter on straightened codes: a linear deconvolution, and then a network."""
 
 from collections.abc import Iterator
 
@@ -35,11 +35,11 @@ def _levels(standard: Array) -> Array:
 
 
 class Restorer:
-    def __init__(self, lessons: Store, places: list[int], effort: Effort) -> None:
-        """Each lesson is H×W×2: a code in an output, and in its original."""
-        shared, power = np.zeros((2, *lessons.shape[:2]), np.float32)
+    def __init__(self, pairs: Store, places: list[int], effort: Effort) -> None:
+        """Each of the pairs is H×W×2: a code in an output, and in its original."""
+        shared, power = np.zeros((2, *pairs.shape[:2]), np.float32)
         for place in places:
-            seen, true = (_spectrum(grey) for grey in cv2.split(lessons[place]))
+            seen, true = (_spectrum(grey) for grey in cv2.split(pairs[place]))
             shared, power = shared + seen * true, power + seen**2
         # Wiener's filter, as a regression at each frequency.
         self._gains = shared / (power + 1e-6 * len(places))
@@ -49,7 +49,7 @@ class Restorer:
 
         def losses() -> Iterator[Tensor]:
             while True:
-                batch = lessons.batch(rng.choice(places, _BATCH))
+                batch = pairs.batch(rng.choice(places, _BATCH))
                 views = np.stack([self._views(crops[..., 0]) for crops in batch])
                 truth = np.stack([_black_and_white(crops[..., 1]) for crops in batch])
                 if rng.random() < 0.5:

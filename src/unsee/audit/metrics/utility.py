@@ -19,10 +19,10 @@ PLANNED = 2 * _LENGTH
 
 def classifier(sample: Sample, pictures: Store, what: str, budget: Budget) -> nn.Module:
     """For the useful task. `what` names the pictures."""
-    # A picture's stamped copy teaches nothing new about the task, so they need not come together.
-    lesson = replace(sample.lesson, labels=sample.useful, groups=np.arange(len(sample.useful)))
+    # A picture's stamped copy adds nothing new about the task, so they need not come together.
+    split = replace(sample.split, labels=sample.useful, groups=np.arange(len(sample.useful)))
     effort = budget.effort(f"Learning the useful task from the {what}", _LENGTH)
-    return classifiers.trained(architectures.resnet, pictures, lesson, effort, is_moved=True)
+    return classifiers.trained(architectures.resnet, pictures, split, effort, is_augmented=True)
 
 
 def task(column: str, sample: Sample, evidence: Evidence, clean: nn.Module, budget: Budget) -> Task:

@@ -19,7 +19,7 @@ _COUNT = 6
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class Example:
     name: str
     label: int
     score: float
@@ -27,12 +27,12 @@ class Exhibit:
     output: Array
     attention: Array
     """H×W, from 0 to 1."""
-    betrays: str
+    why_withheld: str
     """Why the output is as good as an original, or nothing."""
 
 
 @dataclass(frozen=True)
-class Exhibits:
+class Predictions:
     """`names`, `labels` and each of `scores` have one entry for each test picture.
 
     Of more than two classes, they have only the pair that is told apart best.
@@ -42,14 +42,14 @@ class Exhibits:
     names: list[str]
     labels: Array
     scores: dict[str, Array]
-    ranker: str
-    """The attacker whose scores the exhibits have."""
-    looker: str
+    scored_by: str
+    """The attacker whose scores the examples have."""
+    attention_of: str
     """The one whose attention they have."""
-    examples: list[Exhibit]
-    worst: list[Exhibit]
+    examples: list[Example]
+    worst: list[Example]
     strip: list[Array]
-    """The outputs at `examples`, with grey for those that are as good as their originals."""
+    """The outputs at `example_places`, with grey for those that are as good as their originals."""
 
 
 def _attention(network: nn.Module, batch: Array, shape: tuple[int, ...], pair: list[int]) -> Array:
@@ -61,7 +61,7 @@ def _attention(network: nn.Module, batch: Array, shape: tuple[int, ...], pair: l
     return smooth / np.float32(smooth.max() + 1e-20)
 
 
-def examples(sample: Sample) -> list[int]:
+def example_places(sample: Sample) -> list[int]:
     """Places of test pictures of every class, the same whatever is audited."""
     each, labels = max(2 * _COUNT // len(sample.classes), 1), sample.labels[sample.test]
     classes = reversed(range(len(sample.classes)))
@@ -70,7 +70,7 @@ def examples(sample: Sample) -> list[int]:
 
 def chosen(
     sample: Sample, evidence: Evidence, attempts: dict[str, Attempt], read: set[int]
-) -> Exhibits:
+) -> Predictions:
     truth = sample.labels[sample.test]
     merits = {n: [t.accuracy for t in tallies(a.test, truth)] for n, a in attempts.items()}
     column = int(np.max(list(merits.values()), 0).argmax())
@@ -79,10 +79,12 @@ def chosen(
     test, labels = sample.test[is_member], (truth[is_member] == pair[1]).astype(int)
     ranked = sorted(attempts, key=lambda name: -merits[name][column])
     scorers = {name: attempts[name].scorer for name in ranked}
-    looker, network = next((name, s.network) for name, s in scorers.items() if s and s.network)
+    attention_of, network = next(
+        (name, s.network) for name, s in scorers.items() if s and s.network
+    )
     scores = attempts[ranked[0]].test[is_member, column]
 
-    def betrayal(place: int) -> str:
+    def why_withheld(place: int) -> str:
         checks, output = evidence.checks[place], evidence.outputs.pictures[place]
         reasons = {
             "a code in it can be read": place in read or bool(zxingcpp.read_barcodes(output)),
@@ -91,17 +93,17 @@ def chosen(
         }
         return next((reason for reason, holds in reasons.items() if holds), "")
 
-    def exhibit(index: int) -> Exhibit:
+    def example(index: int) -> Example:
         place = int(test[index])
         output = evidence.outputs.pictures[place]
-        return Exhibit(
+        return Example(
             sample.rows[place].name,
             int(labels[index]),
             float(scores[index]),
             evidence.originals.pictures[place],
             output,
             _attention(network, evidence.outputs.pictures.batch([place]), output.shape[:2], pair),
-            betrayal(place),
+            why_withheld(place),
         )
 
     def harm(index: int) -> tuple[bool, bool, float]:
@@ -109,15 +111,15 @@ def chosen(
         return place in read, any(evidence.checks[place].missed), scores[index]
 
     ones, zeros = (np.flatnonzero(labels == label).tolist() for label in (1, 0))
-    outputs = [(evidence.outputs.pictures[place], place) for place in examples(sample)]
-    return Exhibits(
+    outputs = [(evidence.outputs.pictures[place], place) for place in example_places(sample)]
+    return Predictions(
         (sample.classes[pair[0]], sample.classes[pair[1]]),
         [sample.rows[place].name for place in test],
         labels,
         {name: attempt.test[is_member, column] for name, attempt in attempts.items()},
         ranked[0],
-        looker,
-        [exhibit(index) for index in ones[:_COUNT] + zeros[:_COUNT]],
-        [exhibit(index) for index in sorted(ones, key=harm, reverse=True)[:_COUNT]],
-        [np.full_like(output, 128) if betrayal(place) else output for output, place in outputs],
+        attention_of,
+        [example(index) for index in ones[:_COUNT] + zeros[:_COUNT]],
+        [example(index) for index in sorted(ones, key=harm, reverse=True)[:_COUNT]],
+        [np.full_like(output, 128) if why_withheld(place) else output for output, place in outputs],
     )

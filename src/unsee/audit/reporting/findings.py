@@ -22,9 +22,9 @@ class Accuracy:
     """Of a secret with more than two: the pair that it tells apart."""
 
     @classmethod
-    def of(cls, attacker: str, tally: Tally, rivals: int) -> "Accuracy":
-        """`rivals` is the number of attackers, this one too, whose limits must hold together."""
-        return cls(attacker, tally.accuracy, *tally.limits(ALPHA / rivals), tally)
+    def of(cls, attacker: str, tally: Tally, comparisons: int) -> "Accuracy":
+        """`comparisons` counts the attackers, this one too, whose limits must hold together."""
+        return cls(attacker, tally.accuracy, *tally.limits(ALPHA / comparisons), tally)
 
     @property
     def name(self) -> str:

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from PIL import Image
 from sklearn.metrics import roc_auc_score, roc_curve
 
-from unsee.audit.reporting.examples import Exhibit, Exhibits
+from unsee.audit.reporting.examples import Example, Predictions
 from unsee.audit.reporting.findings import RELEASES, Findings, each_best
-from unsee.audit.reporting.verdict import Judgement
+from unsee.audit.reporting.verdict import Conclusion
 from unsee.core.arrays import Array
 from unsee.io.pictures import pillow
 
@@ -25,21 +25,21 @@ def _picture(rgb: Array) -> str:
     return _inline(pillow.saved([Image.fromarray(rgb)], "PNG"), "png")
 
 
-def _heat(exhibit: Exhibit, is_shown: bool) -> str:
-    colours = matplotlib.colormaps["inferno"](exhibit.attention)[..., :3] * 255
+def _heat(example: Example, is_shown: bool) -> str:
+    colours = matplotlib.colormaps["inferno"](example.attention)[..., :3] * 255
     if is_shown:
-        colours = 0.7 * colours + 0.3 * exhibit.output.mean(2, keepdims=True)
+        colours = 0.7 * colours + 0.3 * example.output.mean(2, keepdims=True)
     return _picture(colours.astype(np.uint8))
 
 
-def _curves(exhibits: Exhibits) -> str:
+def _curves(predictions: Predictions) -> str:
     """The second plot shows whether an attacker is sure of a few pictures."""
     figure = Figure(figsize=(9, 4.2), layout="constrained")
     plain, close = figure.subplots(1, 2)
-    least = 0.5 / max(np.bincount(exhibits.labels))
-    for name, scores in exhibits.scores.items():
-        false, true, _ = roc_curve(exhibits.labels, scores)
-        label = f" {name} (area {roc_auc_score(exhibits.labels, scores):.3f})"
+    least = 0.5 / max(np.bincount(predictions.labels))
+    for name, scores in predictions.scores.items():
+        false, true, _ = roc_curve(predictions.labels, scores)
+        label = f" {name} (area {roc_auc_score(predictions.labels, scores):.3f})"
         plain.plot(false, true, label=label.replace("$", r"\$"))
         close.loglog(false.clip(least), true.clip(least))
     for axes, title in ((plain, "All thresholds"), (close, "Few false alarms (log scale)")):
@@ -55,7 +55,11 @@ def _curves(exhibits: Exhibits) -> str:
 
 
 def rendered(
-    findings: Findings, judgement: Judgement, exhibits: Exhibits, tv: float, show_originals: bool
+    findings: Findings,
+    conclusion: Conclusion,
+    predictions: Predictions,
+    tv: float,
+    show_originals: bool,
 ) -> str:
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader("unsee.audit.reporting", "."),
@@ -68,10 +72,10 @@ def rendered(
     pages.filters |= {"each_best": each_best}
     return pages.get_template("page.html").render(
         found=findings,
-        judgement=judgement,
-        exhibits=exhibits,
+        conclusion=conclusion,
+        predictions=predictions,
         tv=tv,
         releases=RELEASES,
-        curves=_curves(exhibits),
+        curves=_curves(predictions),
         show_originals=show_originals,
     )

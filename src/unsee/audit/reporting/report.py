@@ -6,9 +6,9 @@ import json
 from dataclasses import asdict
 
 from unsee.audit.metrics import bounds
-from unsee.audit.reporting.examples import Exhibits
+from unsee.audit.reporting.examples import Predictions
 from unsee.audit.reporting.findings import Findings
-from unsee.audit.reporting.verdict import Judgement
+from unsee.audit.reporting.verdict import Conclusion
 
 VERSION = 1
 
@@ -21,18 +21,20 @@ def as_text(cell: str) -> str:
 class Report:
     """What an audit found. Make one with `run`."""
 
-    def __init__(self, _findings: Findings, _judgement: Judgement, _exhibits: Exhibits) -> None:
-        self._findings, self._judgement, self._exhibits = _findings, _judgement, _exhibits
+    def __init__(
+        self, _findings: Findings, _conclusion: Conclusion, _predictions: Predictions
+    ) -> None:
+        self._findings, self._conclusion, self._predictions = _findings, _conclusion, _predictions
 
     @property
     def verdict(self) -> str:
         """One of "leaks", "no leak found" and "inconclusive"."""
-        return self._judgement.verdict
+        return self._conclusion.verdict
 
     @property
     def passed(self) -> bool | None:
         """Whether the gate `max_accuracy` was passed, or None if there was none."""
-        return self._judgement.passed
+        return self._conclusion.passed
 
     @property
     def best_accuracy(self) -> float:
@@ -45,7 +47,7 @@ class Report:
         return self._findings.tv_lower_bound
 
     def __str__(self) -> str:
-        lines = [f"Verdict on {self._findings.subject}: {self.verdict}.", *self._judgement.summary]
+        lines = [f"Verdict on {self._findings.subject}: {self.verdict}.", *self._conclusion.summary]
         return "\n".join(lines + [f"Warning: {warning}" for warning in self._findings.warnings])
 
     def to_json(self) -> str:
@@ -58,16 +60,16 @@ class Report:
             "tv_lower_bound": self.tv_lower_bound,
             "confidence": 1 - bounds.ALPHA,
         }
-        return json.dumps(head | asdict(self._judgement) | asdict(self._findings), indent=2)
+        return json.dumps(head | asdict(self._conclusion) | asdict(self._findings), indent=2)
 
     def to_csv(self) -> str:
         """Each test picture's class and scores. A score above zero is a guess of "private"."""
-        exhibits, text = self._exhibits, io.StringIO()
+        predictions, text = self._predictions, io.StringIO()
         table = csv.writer(text)
-        table.writerow(["file", "class", *map(as_text, exhibits.scores)])
-        for index in sorted(range(len(exhibits.names)), key=exhibits.names.__getitem__):
-            words = exhibits.names[index], exhibits.classes[exhibits.labels[index]]
-            numbers = (f"{scores[index]:.6g}" for scores in exhibits.scores.values())
+        table.writerow(["file", "class", *map(as_text, predictions.scores)])
+        for index in sorted(range(len(predictions.names)), key=predictions.names.__getitem__):
+            words = predictions.names[index], predictions.classes[predictions.labels[index]]
+            numbers = (f"{scores[index]:.6g}" for scores in predictions.scores.values())
             table.writerow([*map(as_text, words), *numbers])
         return text.getvalue()
 
@@ -76,5 +78,5 @@ class Report:
         from unsee.audit.reporting import page  # Matplotlib is slow to load
 
         return page.rendered(
-            self._findings, self._judgement, self._exhibits, self.tv_lower_bound, show_originals
+            self._findings, self._conclusion, self._predictions, self.tv_lower_bound, show_originals
         )

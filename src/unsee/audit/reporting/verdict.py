@@ -16,7 +16,7 @@ CAUTION = (
 
 
 @dataclass(frozen=True)
-class Judgement:
+class Conclusion:
     verdict: Verdict
     doubts: list[str]
     """Why finding nothing would show nothing. Any of them fails the gate."""
@@ -196,7 +196,7 @@ def _gate(findings: Findings, gate: float, doubts: list[str]) -> tuple[bool, str
     return True, f"Gate: passed. On one release, every attacker's upper limit is below {gate:.1%}."
 
 
-def judged(findings: Findings, gate: float | None) -> Judgement:
+def concluded(findings: Findings, gate: float | None) -> Conclusion:
     leaks = _leaks(findings)
     doubts = _too_weak(findings, gate) + _unsound(findings)
     if not leaks:
@@ -207,6 +207,6 @@ def judged(findings: Findings, gate: float | None) -> Judgement:
     parts = (part(findings) for part in (_presence, _place, _content, _replay))
     summary = [*_exposed(findings), *doubts, *parts, *_of_noise(findings)]
     if gate is None:
-        return Judgement(verdict, doubts, None, [*summary, CAUTION])
+        return Conclusion(verdict, doubts, None, [*summary, CAUTION])
     passed, line = _gate(findings, gate, doubts)
-    return Judgement(verdict, doubts, passed, [*summary, line, CAUTION])
+    return Conclusion(verdict, doubts, passed, [*summary, line, CAUTION])

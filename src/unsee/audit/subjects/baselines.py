@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from unsee.audit.subjects import erasers
-from unsee.audit.subjects.erasers import Obscurer
+from unsee.audit.subjects.erasers import Obfuscator
 from unsee.audit.subjects.subjects import Given, Learner, Release, Shortfall, Subject, pixels
 from unsee.core.errors import UnseeError
 from unsee.core.threads import mapped
@@ -70,23 +70,23 @@ def baseline(
     return Learner(partial(_dialled, chosen, max_mse, seed))
 
 
-def _subject(obscure: Obscurer, seed: int | None) -> Subject:
+def _subject(obfuscate: Obfuscator, seed: int | None) -> Subject:
     def released(numbered: tuple[int, Given]) -> Release:
         number, given = numbered
         content = int.from_bytes(hashlib.sha256(given.file).digest())
         rng = np.random.default_rng(None if seed is None else [abs(seed), number, content])
-        return Release(obscure(pixels(given.file), rng))
+        return Release(obfuscate(pixels(given.file), rng))
 
     warning = "The noise is seeded. Whoever knows the seed can remove it, and no attacker here did."
     return Subject(
-        f"the baseline {obscure}",
+        f"the baseline {obfuscate}",
         lambda givens: mapped(released, enumerate(givens)),
-        warnings=(warning,) if obscure.is_random and seed is not None else (),
+        warnings=(warning,) if obfuscate.is_random and seed is not None else (),
     )
 
 
 def _matched(
-    make: Callable[[float], Obscurer],
+    make: Callable[[float], Obfuscator],
     most: float,
     seed: int | None,
     contents: Contents,
@@ -99,8 +99,8 @@ def _matched(
     pictures, low, high = [contents.rgb(place) for place in chosen], 0.0, 1.0
 
     def mse(strength: float) -> float:
-        obscure, rng = make(strength), np.random.default_rng(0)
-        errors = [cv2.norm(p, obscure(p, rng), cv2.NORM_L2SQR) / p.size for p in pictures]
+        obfuscate, rng = make(strength), np.random.default_rng(0)
+        errors = [cv2.norm(p, obfuscate(p, rng), cv2.NORM_L2SQR) / p.size for p in pictures]
         return float(np.mean(errors)) / 255**2
 
     for step in range(11):

@@ -31,7 +31,7 @@ _SIDE, _CELLS = 64, 16  # of what the detector sees, and of its grid
 _NOISE = 0.3 * 255  # the standard deviation of a perturbation
 
 
-class Obscurer(Protocol):
+class Obfuscator(Protocol):
     @property
     def is_random(self) -> bool: ...
     def __call__(self, rgb: Array, rng: Generator) -> Array: ...
@@ -62,7 +62,7 @@ class _Leace:
         return cv2.resize(levels, rgb.shape[1::-1], interpolation=cv2.INTER_CUBIC)
 
 
-def _leace(pictures: Store, labels: Array, budget: Budget) -> Callable[[float], Obscurer]:
+def _leace(pictures: Store, labels: Array, budget: Budget) -> Callable[[float], Obfuscator]:
     extras.check_train("the baseline leace", ("concept_erasure",))
     from concept_erasure import LeaceEraser
 
@@ -73,7 +73,7 @@ def _leace(pictures: Store, labels: Array, budget: Budget) -> Callable[[float], 
     )
     codes, truths = basis.codes(pictures, places), functional.one_hot(torch.from_numpy(labels))
 
-    def make(strength: float) -> Obscurer:
+    def make(strength: float) -> Obfuscator:
         count = round(len(basis) ** (1 - strength))
         eraser = LeaceEraser.fit(codes[:, :count], truths)
         return _Leace(basis.leading(count), eraser, keeps_rest=strength == 0)
@@ -88,11 +88,11 @@ class _Detector(nn.Module):
         super().__init__()
         self.looking, self.mixing = nn.Conv2d(3, 32, 8, 4, 2), nn.Conv2d(32, 32, 1)
         self.places = nn.Parameter(torch.zeros(32, _CELLS, _CELLS))
-        self.verdicts = nn.Parameter(torch.zeros(classes, 32, _CELLS, _CELLS))
+        self.heads = nn.Parameter(torch.zeros(classes, 32, _CELLS, _CELLS))
 
     def forward(self, pictures: Tensor) -> Tensor:
         hidden = self.mixing((self.looking(pictures) + self.places).relu()).relu()
-        return torch.einsum("nkhw,ckhw->nchw", hidden, self.verdicts).log_softmax(1)
+        return torch.einsum("nkhw,ckhw->nchw", hidden, self.heads).log_softmax(1)
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class _Perturber:
         return output
 
 
-def _perturber(pictures: Store, labels: Array, budget: Budget) -> Callable[[float], Obscurer]:
+def _perturber(pictures: Store, labels: Array, budget: Budget) -> Callable[[float], Obfuscator]:
     effort = budget.effort("Learning which patches leak")
     effort.seconds /= 10  # the audit is still to come
     with devices.seeded(effort.seed):
@@ -135,7 +135,7 @@ def _perturber(pictures: Store, labels: Array, budget: Budget) -> Callable[[floa
     return lambda strength: _Perturber(detector, 10 ** (1.5 - 5 * strength))
 
 
-def learned(name: str, contents: Contents, budget: Budget) -> Callable[[float], Obscurer]:
+def learned(name: str, contents: Contents, budget: Budget) -> Callable[[float], Obfuscator]:
     places = contents.on(Side.TRAIN)[:_MOST_PICTURES]
     contents.check_enough(places, _LEAST_PICTURES, f"to fit {name} to")
     learn, side = (_leace, contents.working_size()) if name == "leace" else (_perturber, _SIDE)

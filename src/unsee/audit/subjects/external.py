@@ -71,7 +71,7 @@ def outputs(folder: str | os.PathLike[str]) -> Subject:
                 )
             yield found[0]
 
-    warning = "The outputs were made earlier, so their maker may have seen labels in file names."
+    warning = "The outputs were made earlier, so the tool may have seen labels in file names."
     return Subject(
         f"the outputs in {root}", lambda givens: mapped(_release, paths(givens)), False, (warning,)
     )

@@ -20,8 +20,8 @@ def _halvings(filters: list[int]) -> list[nn.Module]:
 def attacker(size: int, width: float) -> nn.Sequential:
     """Gives N logits. The paper's last sigmoid is applied by the losses."""
     filters = [_scaled(count, width) for count in (64, 128, 256, 512)]
-    verdict = nn.Linear(filters[-1] * (size // 16) ** 2, 1)
-    return nn.Sequential(*_halvings(filters), nn.Flatten(), verdict, nn.Flatten(0))
+    head = nn.Linear(filters[-1] * (size // 16) ** 2, 1)
+    return nn.Sequential(*_halvings(filters), nn.Flatten(), head, nn.Flatten(0))
 
 
 def obfuscator(size: int, width: float) -> nn.Sequential:

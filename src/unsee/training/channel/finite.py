@@ -49,7 +49,7 @@ def learned(
 def measures(channel: Array, sources: Array, priors: Array, costs: Array) -> tuple[float, float]:
     """The exact distortion, and the largest TV between any two values of the secret."""
     joint = sources[..., None] * channel
-    laws = joint.sum(1)
+    distributions = joint.sum(1)
     return float(priors @ (joint * costs).sum((1, 2))), float(
-        abs(laws[:, None] - laws).sum(2).max() / 2
+        abs(distributions[:, None] - distributions).sum(2).max() / 2
     )

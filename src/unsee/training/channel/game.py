@@ -20,7 +20,7 @@ class Batch:
     """What the generator released for some of its inputs."""
 
     outputs: Tensor
-    laws: Tensor
+    distributions: Tensor
     """N×C: each output's chance under each value of the secret. A column adds up to 1."""
     distortion: Tensor | float = 0
 
@@ -61,17 +61,19 @@ class Multiplier:
         self.value = self._start * math.exp(self._sum + want)
 
 
-def duals(logits: Tensor, laws: Tensor, sharpness: float) -> tuple[Tensor, Tensor]:
+def duals(logits: Tensor, distributions: Tensor, sharpness: float) -> tuple[Tensor, Tensor]:
     """For each pair of values: the dual under a critic from 0 to 1, and under its hard form."""
-    one, other = torch.triu_indices(laws.shape[1], laws.shape[1], 1)
-    gaps, odds = laws[:, other] - laws[:, one], logits[:, other] - logits[:, one]
+    one, other = torch.triu_indices(distributions.shape[1], distributions.shape[1], 1)
+    gaps, odds = distributions[:, other] - distributions[:, one], logits[:, other] - logits[:, one]
     return (gaps * (sharpness * odds).sigmoid()).sum(0), (gaps.detach() * (odds > 0)).sum(0)
 
 
-def _teach(critic: nn.Module, optimiser: torch.optim.Optimizer, batch: Batch, rate: float) -> None:
+def _train_critic(
+    critic: nn.Module, optimiser: torch.optim.Optimizer, batch: Batch, rate: float
+) -> None:
     """By log loss, whose best f is the dual's, and which does not saturate."""
     optimiser.zero_grad()
-    (batch.laws * -critic(batch.outputs).log_softmax(1)).sum().backward()
+    (batch.distributions * -critic(batch.outputs).log_softmax(1)).sum().backward()
     optimiser.param_groups[0]["lr"] = rate
     optimiser.step()
 
@@ -98,10 +100,10 @@ def play(
             for _, share in shares(pace.critic_steps, least, effort.seconds / pace.rounds):
                 with torch.no_grad():
                     seen = released(True)
-                _teach(critic, for_critic, seen, pace.critic_rate * (1 - share))
+                _train_critic(critic, for_critic, seen, pace.critic_rate * (1 - share))
                 effort.report((step // pace.generator_steps + share) / pace.rounds)
         batch = released(False)
-        soft, hard = duals(critic(batch.outputs), batch.laws, pace.sharpness)
+        soft, hard = duals(critic(batch.outputs), batch.distributions, pace.sharpness)
         recent = hard if recent is None else recent.lerp(hard, 0.1)
         multiplier.update(recent.abs().max().item(), torch.as_tensor(batch.distortion).item())
         # 1 - f is a critic too, so nothing is won by pushing the dual below 0.

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from unsee.nn.components import Basis, Prober
-from unsee.training.channel.groundwork import Examples, Reader
+from unsee.nn.components import Basis, Probe
+from unsee.training.channel.representation import Classifier, Examples
 
 
 class Features(nn.Module):
@@ -46,7 +46,7 @@ class Features(nn.Module):
 class Move(nn.Module):
     """The generator's answer to one critic: each code goes down its slope, by its leaning."""
 
-    def __init__(self, critic: Prober) -> None:
+    def __init__(self, critic: Probe) -> None:
         super().__init__()
         self.critic, self.length = critic, nn.Parameter(torch.zeros(()))
 
@@ -67,7 +67,7 @@ class Generator(nn.Module):
         for name, rows in (("sending", features.width), ("receiving", count), ("steering", count)):
             self.register_buffer(name, features.spreads.new_zeros(rows, count))
 
-    def way(self, critic: Prober, codes: Tensor, chances: Tensor) -> Tensor:
+    def way(self, critic: Probe, codes: Tensor, chances: Tensor) -> Tensor:
         """Of a move of length 1."""
         priors = self.features.priors
         leanings = (chances / priors - 1) * priors.min()
@@ -97,13 +97,13 @@ class Generator(nn.Module):
 class Encoder(nn.Module):
     """As exported: from pictures on [-1, 1], and the secret if it is aware, to the code."""
 
-    def __init__(self, basis: Basis, reader: Reader, generator: Generator) -> None:
+    def __init__(self, basis: Basis, classifier: Classifier, generator: Generator) -> None:
         super().__init__()
-        self.basis, self.reader, self.generator = basis, reader, generator
+        self.basis, self.classifier, self.generator = basis, classifier, generator
 
     def forward(self, pictures: Tensor, secret: Tensor | None = None) -> Tensor:
         shares = pictures / 2 + 0.5
-        beliefs = self.reader(shares)
+        beliefs = self.classifier(shares)
         truths = beliefs if secret is None else secret
         codes: Tensor = self.generator(self.basis(shares), beliefs, truths)
         return codes

@@ -12,7 +12,7 @@ from unsee.nn.components import Basis
 from unsee.nn.fitting import Effort
 from unsee.training.channel import game
 from unsee.training.channel.generator import Generator, Move
-from unsee.training.channel.groundwork import Groundwork
+from unsee.training.channel.representation import Representation
 from unsee.training.channel.settings import Goal
 from unsee.training.channel.utilities import Distance
 
@@ -23,18 +23,18 @@ _BATCH, _GENERATORS_BATCH, _DRAWN = 128, 512, 32  # the last, of those, go to th
 
 class Rounds:
     def __init__(
-        self, groundwork: Groundwork, generator: Generator, basis: Basis, distance: Distance
+        self, representation: Representation, generator: Generator, basis: Basis, distance: Distance
     ) -> None:
-        self._groundwork, self._generator = groundwork, generator
+        self._representation, self._generator = representation, generator
         self._basis, self._distance = basis, distance
-        examples = groundwork.examples
+        examples = representation.examples
         self._codes = generator.codes(examples)
         self._chances = generator.features.chances(examples.beliefs, examples.truths)
 
     def new_move(self, seed: int) -> Move:
         with devices.seeded(seed):
-            move = Move(components.Prober(self._basis, len(self._groundwork.priors)))
-        return move.to(self._groundwork.device, memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
+            move = Move(components.Probe(self._basis, len(self._representation.priors)))
+        return move.to(self._representation.device, memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
 
     @torch.no_grad()
     def _ways(self, move: Move, codes: torch.Tensor, chances: torch.Tensor) -> torch.Tensor:
@@ -47,10 +47,14 @@ class Rounds:
 
     def played(self, weight: float, effort: Effort) -> Move:
         """The pictures are dealt anew each round, and the players share none of them."""
-        groundwork, generator, move = self._groundwork, self._generator, self.new_move(effort.seed)
-        examples, rng = groundwork.examples, np.random.default_rng(effort.seed)
+        representation, generator, move = (
+            self._representation,
+            self._generator,
+            self.new_move(effort.seed),
+        )
+        examples, rng = representation.examples, np.random.default_rng(effort.seed)
         noise, truths = torch.Generator().manual_seed(effort.seed), examples.truths
-        is_critics = ~groundwork.quarter(effort.seed)[examples.places]
+        is_critics = ~representation.quarter(effort.seed)[examples.places]
         halves = np.flatnonzero(~is_critics), np.flatnonzero(is_critics)
         batches = [
             components.evenly(examples.labels[half], size, rng)
@@ -59,19 +63,19 @@ class Rounds:
 
         def released(for_critic: bool) -> game.Batch:
             rows = halves[for_critic][next(batches[for_critic])]
-            codes, laws = self._codes[rows], truths[rows] / truths[rows].sum(0)
+            codes, distributions = self._codes[rows], truths[rows] / truths[rows].sum(0)
             if for_critic:
-                return game.Batch(generator.received(codes, noise), laws)
+                return game.Batch(generator.received(codes, noise), distributions)
             ways = self._ways(move, codes, self._chances[rows])
             outputs = generator.received(codes + move.length * ways, noise)
-            shares = (laws @ groundwork.priors).double().cpu().numpy()
+            shares = (distributions @ representation.priors).double().cpu().numpy()
             drawn = rng.choice(len(rows), _DRAWN, p=shares / shares.sum())
-            originals = groundwork.originals(examples[rows[drawn]])
+            originals = representation.originals(examples[rows[drawn]])
             distances = self._distance(originals, self._basis.pictures(outputs[drawn]))
-            return game.Batch(outputs, laws, distances.mean())
+            return game.Batch(outputs, distributions, distances.mean())
 
         # The rarest value's pictures are the first to be learned by heart.
-        evenly = len(groundwork.priors) * np.bincount(examples.labels[halves[1]]).min()
+        evenly = len(representation.priors) * np.bincount(examples.labels[halves[1]]).min()
         pace = game.Pace(
             rounds=1,
             critic_steps=int(np.clip(_EPOCHS * evenly / _BATCH, _LEAST_STEPS, _MOST_STEPS)),

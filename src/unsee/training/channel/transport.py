@@ -15,24 +15,26 @@ from unsee.nn.components import Basis
 from unsee.nn.fitting import Effort, shares
 from unsee.training.channel.game import Multiplier
 from unsee.training.channel.generator import Features, Generator
-from unsee.training.channel.groundwork import Groundwork
+from unsee.training.channel.representation import Representation
 from unsee.training.channel.settings import Goal
 
 STEPS, _LEAST_STEPS = 250, 120
 _RANK = 64
 _AT_ONCE = 4096
 # What moments do not show is charged for by proxy, in the units of a squared separation:
-_STEEP = 1.0  # passing on what the reader looks at
+_STEEP = 1.0  # passing on what the classifier looks at
 _CROSSED = 0.5  # moving by estimates, which have errors of their own
 _INFORMATION = 0.0005  # each nat of the code
 _PLENTY = 9000  # pictures of the rarest value, for which those charges were chosen
 
 
-def _steepness(groundwork: Groundwork, basis: Basis) -> Tensor:
-    """The mean outer product of the reader's slopes along standard components. Its trace is 1."""
-    some = groundwork.some(512)
-    pictures = groundwork.originals(some).requires_grad_()
-    [slopes] = torch.autograd.grad((groundwork.reader(pictures) * some.truths).sum(), pictures)
+def _steepness(representation: Representation, basis: Basis) -> Tensor:
+    """The mean outer product of the classifier's slopes along standard components, of trace 1."""
+    some = representation.some(512)
+    pictures = representation.originals(some).requires_grad_()
+    [slopes] = torch.autograd.grad(
+        (representation.classifier(pictures) * some.truths).sum(), pictures
+    )
     along = slopes.flatten(1) @ basis.vectors.flatten(1).T * basis.spreads
     return along.T @ along / along.square().sum().clamp(min=1e-12)
 
@@ -40,10 +42,10 @@ def _steepness(groundwork: Groundwork, basis: Basis) -> Tensor:
 class Transport:
     """For one number of components and one kind of channel. `solved` is for any goal."""
 
-    def __init__(self, groundwork: Groundwork, count: int, *, aware: bool) -> None:
-        self.basis, self._priors = groundwork.basis.leading(count), groundwork.priors
-        self.features = Features(self.basis.spreads, groundwork.priors, aware=aware)
-        examples, width, values = groundwork.examples, self.features.width, len(self._priors)
+    def __init__(self, representation: Representation, count: int, *, aware: bool) -> None:
+        self.basis, self._priors = representation.basis.leading(count), representation.priors
+        self.features = Features(self.basis.spreads, representation.priors, aware=aware)
+        examples, width, values = representation.examples, self.features.width, len(self._priors)
         rows = np.arange(len(examples.labels))
         parts = [examples[part] for part in np.array_split(rows, len(rows) // _AT_ONCE + 1)]
         self.features.centre += sum(self.features.of(part).sum(0) for part in parts) / len(rows)
@@ -52,7 +54,7 @@ class Transport:
         )
         for part in parts:
             features = self.features.of(part)
-            # The reader's chances have the labels' mean with less noise. The labels keep it honest.
+            # The classifier's chances have the labels' mean with less noise. Labels keep it honest.
             weights = (part.truths + self.features.chances(part.beliefs, part.truths)) / 2
             masses += weights.sum(0)
             firsts += weights.T @ features
@@ -66,9 +68,9 @@ class Transport:
         self._even, self._means = seconds.mean(0), ways @ firsts
         self._squares = torch.einsum("wc,cij->wij", ways, seconds)
         self._targets = self._all[:, :count] * self.basis.spreads
-        self._steepness = _steepness(groundwork, self.basis)
-        self._scarcity = max(_PLENTY / groundwork.fewest, 0.25) ** 0.5
-        self.floor = groundwork.floors[count - 1].item()
+        self._steepness = _steepness(representation, self.basis)
+        self._scarcity = max(_PLENTY / representation.fewest, 0.25) ** 0.5
+        self.floor = representation.floors[count - 1].item()
 
     def _root(self, sending: Tensor, moments: Tensor) -> Tensor:
         """Of the noisy code's second moments."""
@@ -145,7 +147,7 @@ class Transport:
 
 
 def _solution(left: Tensor, right: Tensor) -> Tensor:
-    """Of left @ X = right, damped for a reader that has learned nothing."""
+    """Of left @ X = right, damped for a classifier that has learned nothing."""
     damping = 0.01 * torch.eye(len(left)).to(left)
     solution: Tensor = torch.linalg.solve(left.T @ left + damping, left.T @ right)
     return solution

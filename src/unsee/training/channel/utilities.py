@@ -12,7 +12,7 @@ from torch.nn import functional
 from unsee.core.errors import UnseeError
 from unsee.nn.budget import Budget
 from unsee.nn.components import Basis
-from unsee.training.channel.groundwork import Groundwork, Reader
+from unsee.training.channel.representation import Classifier, Representation
 from unsee.training.channel.settings import UTILITIES
 
 Distance: TypeAlias = Callable[[Tensor, Tensor], Tensor]
@@ -51,9 +51,9 @@ def _likeness(basis: Basis) -> Distance:
     return lambda originals, outputs: l2(originals * roots, outputs * roots)
 
 
-def _useful(reader: Reader) -> Distance:
+def _useful(classifier: Classifier) -> Distance:
     def distance(originals: Tensor, outputs: Tensor) -> Tensor:
-        before, after = (reader(pictures).log_softmax(1) for pictures in (originals, outputs))
+        before, after = (classifier(pictures).log_softmax(1) for pictures in (originals, outputs))
         surprise: Tensor = (before.exp() * (before - after)).sum(1)
         return l2(originals, outputs) + _USEFUL * surprise
 
@@ -87,28 +87,28 @@ def check(name: str, size: int, device: torch.device) -> None:
         )
 
 
-def named(name: str, groundwork: Groundwork, budget: Budget) -> Distance:
+def named(name: str, representation: Representation, budget: Budget) -> Distance:
     if name == "likeness":
-        return _likeness(groundwork.basis)
+        return _likeness(representation.basis)
     if name == "useful":
-        return _useful(groundwork.useful_reader(budget))
+        return _useful(representation.useful_classifier(budget))
     return {"l2": l2, "l1": l1, "perceptual": perceptual}.get(name) or _imported(name)
 
 
-def curvature(distance: Distance, groundwork: Groundwork, basis: Basis) -> Tensor:
+def curvature(distance: Distance, representation: Representation, basis: Basis) -> Tensor:
     """K×K: the Q for which an error e in a code costs about eᵀQe.
 
     For such a cost the slopes at e and -e differ by 4Qe. The probes are orthogonal, so the root
     of those differences' mean square is Q exactly.
     """
-    count, device = len(basis), groundwork.device
+    count, device = len(basis), representation.device
     generator, length = torch.Generator().manual_seed(0), _NUDGE * basis.mean.numel() ** 0.5
-    examples, total = groundwork.some(_PROBES), torch.zeros(count, count, device=device)
+    examples, total = representation.some(_PROBES), torch.zeros(count, count, device=device)
     rounds = max(len(examples.labels) // count, 1)
     for rows in torch.arange(rounds * count).remainder(len(examples.labels)).split(count):
         some = examples[rows.numpy()]
         probes = torch.linalg.qr(torch.randn(count, count, generator=generator))[0].to(device)
-        originals, slopes = groundwork.originals(some), []
+        originals, slopes = representation.originals(some), []
         for sign in (1, -1):
             codes = (some.codes[:, :count] + sign * length * probes).requires_grad_()
             slopes += torch.autograd.grad(distance(originals, basis.pictures(codes)).sum(), codes)

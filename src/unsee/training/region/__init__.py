@@ -1,1 +1,1 @@
-"""Teaching a filter to find and cover a secret. `teaching.py` gives the order."""
+"""Training a filter to find and cover a secret. `trainer.py` gives the order."""

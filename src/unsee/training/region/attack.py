@@ -8,7 +8,7 @@ from scipy.stats import fisher_exact
 from sklearn.metrics import roc_auc_score
 
 from unsee.core.arrays import Array
-from unsee.training.region.course import Found
+from unsee.training.region.dataset import Found
 
 _LUCK = 0.01
 

@@ -21,7 +21,7 @@ from unsee.detectors import taught
 from unsee.nn import devices
 from unsee.nn.budget import Budget
 from unsee.training.region.attack import Attack
-from unsee.training.region.course import Course, Found
+from unsee.training.region.dataset import Dataset, Found
 
 MOST_PICTURES = 250  # a class
 _MEAN, _SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # ImageNet's, as DINOv2 was trained
@@ -83,24 +83,24 @@ def _scores(features: Tensor, is_real: Tensor, labels: Tensor, folds: Tensor) ->
 
 
 class Backbone:
-    def __init__(self, model: nn.Module, course: Course, budget: Budget) -> None:
-        self._model, self._course, self._budget = model.to(budget.device), course, budget
+    def __init__(self, model: nn.Module, dataset: Dataset, budget: Budget) -> None:
+        self._model, self._dataset, self._budget = model.to(budget.device), dataset, budget
         self._patch = int(getattr(model.config, "patch_size"))  # noqa: B009
-        self._private, self._public = (course.of(label)[:MOST_PICTURES] for label in (1, 0))
+        self._private, self._public = (dataset.of(label)[:MOST_PICTURES] for label in (1, 0))
         each = min(_ALL_PATCHES, _PATCHES_A_SECOND * budget.seconds_left) / (
             len(self._private) + len(self._public)
         )
         self._patches = min(max(each, _LEAST_PATCHES), _MOST_PATCHES)
 
     def _grid(self, place: int) -> tuple[int, int]:
-        width, height = self._course.size(place)
+        width, height = self._dataset.size(place)
         wanted = max(min(self._patches, width * height / _FINEST**2), _LEAST_PATCHES)
         step = math.sqrt(width * height / wanted)
         across = min(max(round(width / step), 1), _MOST_PATCHES)
         return across, min(max(round(height / step), 1), _MOST_PATCHES)
 
     def _features(self, place: int, holes: Array) -> Tensor:
-        rgb = self._course.pictures[place]
+        rgb = self._dataset.pictures[place]
         rgb[holes] = taught.GREY
         across, down = self._grid(place)
         rgb = taught.resized(rgb, (across * self._patch, down * self._patch))
@@ -111,7 +111,7 @@ class Backbone:
         return features
 
     def _maps(self, places: Array, holes: Iterator[Array], task: str) -> list[Array]:
-        course, device, grids = self._course, self._budget.device, [self._grid(p) for p in places]
+        dataset, device, grids = self._dataset, self._budget.device, [self._grid(p) for p in places]
         lengths = torch.tensor([math.prod(grid) for grid in grids], device=device)
         depth = int(getattr(self._model.config, "hidden_size"))  # noqa: B009
         features = torch.zeros(len(places), int(lengths.max()), depth, device=device)
@@ -124,20 +124,22 @@ class Backbone:
         some = features[:, ::7][is_real[:, ::7]]
         features.sub_(some.mean(0)).div_(some.std(0) + 1e-6)
         # Groups are numbered by a hash, and a picture's stamped copy must share its fold.
-        folds = np.unique(course.groups[places], return_inverse=True)[1] % _FOLDS
-        labels = torch.from_numpy(course.labels[places]).to(device)
+        folds = np.unique(dataset.groups[places], return_inverse=True)[1] % _FOLDS
+        labels = torch.from_numpy(dataset.labels[places]).to(device)
         scores = (
             _scores(features, is_real, labels, torch.from_numpy(folds).to(device)).cpu().numpy()
         )
         return [row[: w * h].reshape(h, w) for row, (w, h) in zip(scores, grids, strict=True)]
 
     def __call__(self, found: Found, task: str) -> Attack:
-        course, private, public = self._course, self._private, self._public
+        dataset, private, public = self._dataset, self._private, self._public
         places = np.concatenate([private, public])
-        twins = course.partners(public, private)
-        owners = np.concatenate([private, np.where(np.isin(twins, private), twins, private[0])])
+        partners = dataset.partners(public, private)
+        owners = np.concatenate(
+            [private, np.where(np.isin(partners, private), partners, private[0])]
+        )
         holes = (
-            course.holes(place, found, owner) for place, owner in zip(places, owners, strict=True)
+            dataset.holes(place, found, owner) for place, owner in zip(places, owners, strict=True)
         )
         maps = self._maps(places, holes, task)
         peaks = np.array([scores.max() for scores in maps])
@@ -145,7 +147,7 @@ class Backbone:
         def located(sure: float) -> Found:
             new = {}
             for place, coarse, peak in zip(private.tolist(), maps, peaks, strict=False):
-                scores = cv2.resize(coarse, course.size(place), interpolation=cv2.INTER_LINEAR)
+                scores = cv2.resize(coarse, dataset.size(place), interpolation=cv2.INTER_LINEAR)
                 low, high = float(np.quantile(coarse, 0.25)), float(scores.max())
                 lit, heights = boxes.peaks(scores, low + _OUTLINE * (high - low))
                 least = max(sure - peak + high, low + _ANOTHER * (high - low))

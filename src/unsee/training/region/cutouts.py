@@ -15,8 +15,8 @@ from unsee.core.errors import UnseeError
 from unsee.data import arrays, rows
 from unsee.data.contents import opened
 from unsee.data.picture_set import Pictures
-from unsee.training.region import camera
-from unsee.training.region.course import shrunk
+from unsee.training.region import augmentation
+from unsee.training.region.dataset import shrunk
 
 MOST = 100
 _LONGEST, _LEAST_SIDE = 160, 8
@@ -98,13 +98,13 @@ def paste(scene: Array, cutout: Array, centre: Array, span: float, rng: Generato
     """In place, at any angle and in any light. Give the convex outline that it has there."""
     height, width = cutout.shape[:2]
     turn = math.pi if rng.random() < 0.6 else 0.4
-    linear = camera.pose(rng, span / math.sqrt(width * height), turn=turn, squash=2.2)
+    linear = augmentation.pose(rng, span / math.sqrt(width * height), turn=turn, squash=2.2)
     side = math.ceil(1.4 * np.abs(linear @ [[width, width], [height, -height]]).max()) + 2
-    matrix = camera.about(linear, np.array([width, height]) / 2, np.zeros(2))
+    matrix = augmentation.about(linear, np.array([width, height]) / 2, np.zeros(2))
     matrix[2] += rng.uniform(-0.4, 0.4, 2) / side @ matrix[:2]  # perspective
-    matrix = camera.about(np.eye(2), np.zeros(2), np.full(2, side / 2)) @ matrix
-    moved = cv2.cvtColor(camera.warped(cutout, matrix, side, 0), cv2.COLOR_mRGBA2RGBA)
-    rgb, alpha = camera.lit(camera.shaded(moved[..., :3], rng), rng, 1), moved[..., 3]
+    matrix = augmentation.about(np.eye(2), np.zeros(2), np.full(2, side / 2)) @ matrix
+    moved = cv2.cvtColor(augmentation.warped(cutout, matrix, side, 0), cv2.COLOR_mRGBA2RGBA)
+    rgb, alpha = augmentation.lit(augmentation.shaded(moved[..., :3], rng), rng, 1), moved[..., 3]
     if rng.random() < 0.5:
         sigma = rng.uniform(0.4, 1.3)
         rgb = np.where(
@@ -127,7 +127,7 @@ def paste(scene: Array, cutout: Array, centre: Array, span: float, rng: Generato
 def stamped(rgb: Array, cutouts: list[Array], seed: int) -> tuple[Array, Array]:
     """A copy of the picture with one of the cut-outs somewhere in it, and that one's outline."""
     rng, size, copy = np.random.default_rng(seed), np.array(rgb.shape[1::-1]), rgb.copy()
-    span = max(size.min() * camera.spread(rng, 0.07, 0.35), min(24, size.min() / 2), 2)
+    span = max(size.min() * augmentation.spread(rng, 0.07, 0.35), min(24, size.min() / 2), 2)
     edge = np.minimum(0.8 * span, size / 2)
     cutout = cutouts[rng.integers(len(cutouts))]
     return copy, paste(copy, cutout, rng.uniform(edge, size - edge), span, rng)

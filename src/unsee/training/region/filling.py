@@ -20,11 +20,11 @@ from unsee.nn import architectures, classifiers, devices
 from unsee.nn.budget import Budget
 from unsee.nn.fitting import fit
 from unsee.training import export
-from unsee.training.region.course import Course, shrunk
+from unsee.training.region.dataset import Dataset, shrunk
 
 _WIDTHS = (24, 48, 64)
 _STEPS, _BATCH = 1200, 48
-_MOST_TRIALS = 1000
+_MOST_COMPARED = 1000
 _TASK_SIDE = 128
 
 
@@ -41,45 +41,45 @@ class _Network(nn.Module):
 
 
 @dataclass(frozen=True)
-class Contest:
+class Comparison:
     measure: str
     learned: float
     inpaint: float
     """Errors on public pictures that the fill did not learn from. Lower is better."""
 
     @property
-    def is_won(self) -> bool:
+    def is_learned_better(self) -> bool:
         return self.learned < 0.97 * self.inpaint
 
 
 class Filling:
-    def __init__(self, course: Course, shapes: Array, budget: Budget) -> None:
-        """`shapes` are the widths and heights of the regions, in the course's pictures."""
-        self._course, self._shapes, self._budget = course, shapes, budget
+    def __init__(self, dataset: Dataset, shapes: Array, budget: Budget) -> None:
+        """`shapes` are the widths and heights of the regions, in the dataset's pictures."""
+        self._dataset, self._shapes, self._budget = dataset, shapes, budget
 
     def _hole(self, place: int, rng: Generator) -> Array:
-        size = self._course.sizes[place]
+        size = self._dataset.sizes[place]
         sides = np.minimum(self._shapes[rng.integers(len(self._shapes))], size)
         start = rng.integers(size - sides + 1)
         return np.concatenate([start, start + sides])
 
-    def _lesson(self, place: int, rng: Generator) -> tuple[Array, Array]:
-        rgb, box = self._course.pictures[place][:, :: rng.choice((-1, 1))], self._hole(place, rng)
-        holes = boxes.mask(box[None], self._course.size(place))
+    def _example(self, place: int, rng: Generator) -> tuple[Array, Array]:
+        rgb, box = self._dataset.pictures[place][:, :: rng.choice((-1, 1))], self._hole(place, rng)
+        holes = boxes.mask(box[None], self._dataset.size(place))
         return learned.window(rgb, holes, box), learned.window(rgb, np.zeros_like(holes), box)
 
     def trained(self) -> bytes:
-        effort, public = self._budget.effort("Learning a fill", 2), self._course.of(0, held=False)
+        effort, public = self._budget.effort("Learning a fill", 2), self._dataset.of(0, held=False)
         rng = np.random.default_rng(effort.seed)
         with devices.seeded(effort.seed):
             network = _Network()
 
         def losses() -> Iterator[Tensor]:
             while True:
-                lessons = zip(
-                    *(self._lesson(p, rng) for p in rng.choice(public, _BATCH)), strict=True
+                pairs = zip(
+                    *(self._example(p, rng) for p in rng.choice(public, _BATCH)), strict=True
                 )
-                seen, whole = (torch.from_numpy(np.stack(one)).to(effort.device) for one in lessons)
+                seen, whole = (torch.from_numpy(np.stack(one)).to(effort.device) for one in pairs)
                 with devices.quickly(effort.device):
                     drawn = network(seen).float()
                 hole = (whole - seen)[..., 3:4]
@@ -88,7 +88,7 @@ class Filling:
                 )
                 yield (errors * hole).sum() / (3 * hole.sum() + 1e-6)
 
-        steps = _STEPS if self._course.is_small else _STEPS // 4
+        steps = _STEPS if self._dataset.is_small else _STEPS // 4
         fit(network, losses(), min(steps, 3 * len(public)) // 2 + 50, effort)
         example = torch.zeros(1, learned.SIDE, learned.SIDE, learned.CHANNELS)
         return export.graph(network, example, learned.INPUT, {})
@@ -96,27 +96,29 @@ class Filling:
     def _filled(self, places: Array, how: fills.Fill) -> Iterator[Array]:
         rng = np.random.default_rng(self._budget.seed)
         for place in places.tolist():
-            canvas, size = Canvas(self._course.pictures[place], "rgb"), self._course.size(place)
+            canvas, size = Canvas(self._dataset.pictures[place], "rgb"), self._dataset.size(place)
             if min(size) >= boxes.LEAST_SIDE:
                 hole = boxes.grown(self._hole(place, rng)[None], 0, size)
                 cover.cover(canvas, [(boxes.as_regions(hole, "", 0), how)])
             yield canvas.stored
 
-    def _task_errors(self, places: Array, rivals: list[fills.Fill], useful: Array) -> list[float]:
+    def _task_errors(
+        self, places: Array, candidates: list[fills.Fill], useful: Array
+    ) -> list[float]:
         """The cross-entropy of a classifier that has seen only whole pictures."""
-        course, effort = self._course, self._budget.effort("Learning the useful task", 0.5)
-        public = course.of(0)
-        held, errors = course.is_held[public], []
-        lesson = classifiers.Lesson(
+        dataset, effort = self._dataset, self._budget.effort("Learning the useful task", 0.5)
+        public = dataset.of(0)
+        held, errors = dataset.is_held[public], []
+        split = classifiers.Split(
             useful[public], np.arange(len(public)), np.flatnonzero(~held), np.flatnonzero(held)
         )
         with Store() as store:
             for place in public:
-                store.append(shrunk(course.pictures[place], _TASK_SIDE))
+                store.append(shrunk(dataset.pictures[place], _TASK_SIDE))
             network = classifiers.trained(
-                architectures.resnet, store, lesson, effort, is_moved=True
+                architectures.resnet, store, split, effort, is_augmented=True
             )
-            for how in rivals:
+            for how in candidates:
                 first = len(store)
                 for rgb in self._filled(places, how):
                     store.append(shrunk(rgb, _TASK_SIDE))
@@ -128,18 +130,20 @@ class Filling:
                 )
         return errors
 
-    def contest(self, graph: bytes, useful: Array | None) -> Contest:
-        rivals = [learned.fill(graph), fills.INPAINT]
-        places = self._course.of(0, held=True)[:_MOST_TRIALS]
+    def compared(self, graph: bytes, useful: Array | None) -> Comparison:
+        candidates = [learned.fill(graph), fills.INPAINT]
+        places = self._dataset.of(0, held=True)[:_MOST_COMPARED]
         if useful is not None:
-            return Contest("the useful task's loss", *self._task_errors(places, rivals, useful))
+            return Comparison(
+                "the useful task's loss", *self._task_errors(places, candidates, useful)
+            )
 
         def error(how: fills.Fill) -> float:
             pairs = zip(
                 self._filled(places, how),
-                map(self._course.pictures.__getitem__, places),
+                map(self._dataset.pictures.__getitem__, places),
                 strict=True,
             )
             return float(np.mean([cv2.absdiff(*pair).mean() for pair in pairs]) / 255)
 
-        return Contest("the error in the pixels", *map(error, rivals))
+        return Comparison("the error in the pixels", *map(error, candidates))

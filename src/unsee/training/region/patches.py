@@ -19,7 +19,7 @@ from unsee.nn.budget import Budget
 from unsee.nn.fitting import fit
 from unsee.nn.layers import convolution
 from unsee.training.region.attack import Attack
-from unsee.training.region.course import Course, Found, shrunk
+from unsee.training.region.dataset import Dataset, Found, shrunk
 
 _RADIUS = 2
 _LONGEST = 192
@@ -42,10 +42,10 @@ def _narrowed(lit: Array) -> Array:
 
 
 class Patches:
-    def __init__(self, course: Course, budget: Budget) -> None:
-        self._course, self._budget = course, budget
-        scales = np.minimum(_LONGEST / course.sizes.max(1, keepdims=True), 1)
-        self._sizes = np.rint(course.sizes * scales).clip(1).astype(int)
+    def __init__(self, dataset: Dataset, budget: Budget) -> None:
+        self._dataset, self._budget = dataset, budget
+        scales = np.minimum(_LONGEST / dataset.sizes.max(1, keepdims=True), 1)
+        self._sizes = np.rint(dataset.sizes * scales).clip(1).astype(int)
         self._shape = (*self._sizes.max(0)[::-1] + 2 * _RADIUS, 4)
         self._at_once = min(max(_PIXELS_A_STEP // int(self._sizes.max(0).prod()), 8), 64)
         self._solidities: dict[int, float] = {}
@@ -60,8 +60,8 @@ class Patches:
         """The colours, and a channel that marks the holes. Beyond the edge all is hole."""
         batch = np.zeros((len(places), *self._shape), np.uint8)
         for layers, place, owner in zip(batch, places.tolist(), owners.tolist(), strict=True):
-            rgb = shrunk(self._course.pictures[place], _LONGEST)
-            holes = self._course.holes(place, found, owner)
+            rgb = shrunk(self._dataset.pictures[place], _LONGEST)
+            holes = self._dataset.holes(place, found, owner)
             if holes.shape != rgb.shape[:2]:
                 shares = holes.astype(np.float32)
                 holes = cv2.resize(shares, rgb.shape[1::-1], interpolation=cv2.INTER_AREA) > 0
@@ -84,9 +84,9 @@ class Patches:
             yield from self._logits(network, seen).cpu().numpy()
 
     def _trained(self, found: Found, task: str) -> nn.Module:
-        course, effort = self._course, self._budget.effort(task)
+        dataset, effort = self._dataset, self._budget.effort(task)
         rng, half = np.random.default_rng(effort.seed), self._at_once // 2
-        private, public = course.of(1, held=False), course.of(0, held=False)
+        private, public = dataset.of(1, held=False), dataset.of(0, held=False)
         with devices.seeded(effort.seed):
             network = _network()
         signs = torch.tensor([1.0, -1.0], device=effort.device).repeat_interleave(half)[:, None]
@@ -94,7 +94,9 @@ class Patches:
         def losses() -> Iterator[Tensor]:
             while True:
                 owners = rng.choice(private, half)
-                places = np.concatenate([owners, course.partners(owners, rng.choice(public, half))])
+                places = np.concatenate(
+                    [owners, dataset.partners(owners, rng.choice(public, half))]
+                )
                 logits = self._logits(
                     network, self._seen(places, np.tile(owners, 2), found)
                 ).flatten(1)
@@ -107,8 +109,8 @@ class Patches:
         return network
 
     def __call__(self, found: Found, task: str) -> Attack:
-        course, network = self._course, self._trained(found, task)
-        private, public = course.of(1, held=True), course.of(0, held=True)
+        dataset, network = self._dataset, self._trained(found, task)
+        private, public = dataset.of(1, held=True), dataset.of(0, held=True)
         owners = np.resize(private, max(len(private), len(public)))
         peaks = [
             np.array([logits.max() for logits in self._maps(network, places, whose, found)])
@@ -116,7 +118,7 @@ class Patches:
         ]
 
         def located(sure: float) -> Found:
-            places, new = course.of(1), {}
+            places, new = dataset.of(1), {}
             for place, logits in zip(
                 places.tolist(), self._maps(network, places, places, found), strict=True
             ):
@@ -127,7 +129,9 @@ class Patches:
                 if len(lit):
                     shares = ((logits[y:v, x:u] > _EVIDENCE).mean() for x, y, u, v in lit)
                     self._solidities.setdefault(place, float(min(shares)))
-                new[place] = boxes.scaled(inside[boxes.spans(inside) > 0], size, course.size(place))
+                new[place] = boxes.scaled(
+                    inside[boxes.spans(inside) > 0], size, dataset.size(place)
+                )
             return new
 
         return Attack(peaks[0], peaks[1][: len(public)], _FALSE_ALARMS, located)

@@ -8,10 +8,10 @@ import numpy as np
 from unsee.core import boxes
 from unsee.nn.budget import Budget
 from unsee.training.region.attack import Attacker
-from unsee.training.region.course import Course, Found
+from unsee.training.region.dataset import Dataset, Found
 
 _MOST_COVER = 0.5  # of a picture, which later rounds may not exceed
-_KEPT_FOR_THE_FINDER = 0.6  # of the time
+_KEPT_FOR_THE_DETECTOR = 0.6  # of the time
 _MOST_GROWTH = 5  # times the first round's cover
 
 
@@ -26,38 +26,38 @@ class Round:
     auc: float
 
 
-def cover(course: Course, found: Found) -> float:
-    shares = [boxes.sides(b).prod(1).sum() / course.sizes[p].prod() for p, b in found.items()]
+def cover(dataset: Dataset, found: Found) -> float:
+    shares = [boxes.sides(b).prod(1).sum() / dataset.sizes[p].prod() for p, b in found.items()]
     return float(np.mean(shares))
 
 
-def tolerance(course: Course) -> float:
+def tolerance(dataset: Dataset) -> float:
     """The least fall of the leak that is worth covering more for."""
-    return 0.01 if course.has_plenty else 0.6
+    return 0.01 if dataset.has_plenty else 0.6
 
 
-def played(attacker: Attacker, course: Course, budget: Budget, most: int) -> list[Round]:
+def played(attacker: Attacker, dataset: Dataset, budget: Budget, most: int) -> list[Round]:
     """The first is the attack on the originals."""
-    found, rounds = {place: boxes.of() for place in course.of(1).tolist()}, list[Round]()
-    needed = budget.seconds_left * _KEPT_FOR_THE_FINDER if budget.deadline < math.inf else 0
+    found, rounds = {place: boxes.of() for place in dataset.of(1).tolist()}, list[Round]()
+    needed = budget.seconds_left * _KEPT_FOR_THE_DETECTOR if budget.deadline < math.inf else 0
     while True:
         attack = attacker(found, f"Round {len(rounds) + 1}: attacking what is left")
         leak = attack.leak
-        rounds.append(Round(found, cover(course, found), leak, attack.auc))
+        rounds.append(Round(found, cover(dataset, found), leak, attack.auc))
         is_late = len(rounds) > 1 and budget.seconds_left < needed
-        if leak <= tolerance(course) * (len(rounds) > 1) or len(rounds) > most or is_late:
+        if leak <= tolerance(dataset) * (len(rounds) > 1) or len(rounds) > most or is_late:
             return rounds
         new = attack.located(attack.sure)
         found = {
             place: boxes.merged(np.vstack([found[place], more])) for place, more in new.items()
         }
-        if len(rounds) > 1 and cover(course, found) > min(
+        if len(rounds) > 1 and cover(dataset, found) > min(
             _MOST_COVER, _MOST_GROWTH * rounds[1].cover
         ):
             return rounds
 
 
-def chosen(rounds: list[Round], course: Course) -> Round:
+def chosen(rounds: list[Round], dataset: Dataset) -> Round:
     """The least cover that leaks about as little as any.
 
     The rest of a secret is soon used up, and the leak then falls. Its surroundings, such as the car
@@ -65,4 +65,4 @@ def chosen(rounds: list[Round], course: Course) -> Round:
     """
     erased = rounds[1:] or rounds
     least = min(one.leak for one in erased)
-    return next(one for one in erased if one.leak <= least + tolerance(course))
+    return next(one for one in erased if one.leak <= least + tolerance(dataset))

@@ -1,4 +1,4 @@
-"""What a person may choose when teaching. Everything about the secret itself is learned."""
+"""What a person may choose in training. Everything about the secret itself is learned."""
 
 from dataclasses import dataclass
 

@@ -34,7 +34,8 @@ from unsee.nn.budget import Budget
 from unsee.training import checkpoint
 from unsee.training.autoencoder import settings as autoencoders
 from unsee.training.autoencoder import trainer
-from unsee.training.channel import record, training, utilities
+from unsee.training.channel import record, utilities
+from unsee.training.channel import trainer as channels
 from unsee.training.channel.settings import Settings, check_useful
 from unsee.training.results import SweepPoint
 from unsee.training.sweeps import curves
@@ -98,20 +99,20 @@ class Sweep:
         return Budget(deadline, self._conditions.seed, self._conditions.device, progress)
 
     @cached_property
-    def _workshop(self) -> training.Workshop:
-        division, conditions = training.Division(self._contents), self._conditions
+    def _channel_trainer(self) -> channels.Trainer:
+        partition, conditions = channels.Partition(self._contents), self._conditions
         budget = self._budget(conditions.minutes, self._progress)
-        opened = training.workshop(division, conditions.size, self._checkpoint, budget)
+        opened = channels.opened(partition, conditions.size, self._checkpoint, budget)
         return self._stack.enter_context(opened)
 
     def _trained(self, point: Point, stem: Path, progress: Progress) -> FilterFile:
         conditions = self._conditions
         if point.method in CHANNELS:
-            workshop, aware = self._workshop, point.method == "aware-channel"
+            shared, aware = self._channel_trainer, point.method == "aware-channel"
             budget = self._budget(conditions.minutes, progress)
-            budget.planned = training.planned(point.goal)
+            budget.planned = channels.planned(point.goal)
             settings = Settings(goal=point.goal, aware=aware, utility=point.utility)
-            return workshop.trained(settings, budget)
+            return shared.trained(settings, budget)
         size = conditions.size or max(self._contents.working_size() // 16 * 16, 16)
         chosen = autoencoders.chosen(
             "cpu", size=size, privacy_weight=point.value, seed=conditions.seed
@@ -134,7 +135,7 @@ class Sweep:
             file = self._trained(point, stem, progress)
             files.write(path, filter_file.dumps(file), overwrite=False)
             if point.method in CHANNELS:
-                self._workshop.clear()
+                self._channel_trainer.clear()
         return unsee.load(path)
 
     def _keep(self, point: Point, stem: Path, report: Report) -> None:
@@ -148,11 +149,11 @@ class Sweep:
             files.write(path, filter_file.dumps(file), overwrite=True)
             missed = map(Shortfall, file.settings["warnings"])
             found = replace(found, warnings=[*missed, *found.warnings])
-            report = Report(found, report._judgement, report._exhibits)
+            report = Report(found, report._conclusion, report._predictions)
         shortfalls = [warning for warning in found.warnings if isinstance(warning, Shortfall)]
         numbers = json.loads(report.to_json()) | {"shortfalls": shortfalls}
         written = {
-            ".png": _strip(report._exhibits.strip),
+            ".png": _strip(report._predictions.strip),
             ".html": report.to_html().encode(errors="replace"),
             ".json": json.dumps(numbers, indent=2).encode(),  # last: it marks the point as done
         }
@@ -225,7 +226,9 @@ def run(
     with ExitStack() as stack:
         sweep = Sweep(contents, folder, conditions, progress, stack)
         if show_originals:
-            shown = [subjects.pixels(file_of(drawn.rows[p])) for p in examples.examples(drawn)]
+            shown = [
+                subjects.pixels(file_of(drawn.rows[p])) for p in examples.example_places(drawn)
+            ]
             files.write(folder / "originals.png", _strip(shown), overwrite=True, mode=files.PRIVATE)
         for number, point in enumerate(points, 1):
             results.append(sweep.result(point, f"[{number}/{len(points)}] {point.method}."))

@@ -1,4 +1,4 @@
-"""Teaching a filter, from start to end."""
+"""Training a region filter, from start to end."""
 
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -19,31 +19,40 @@ from unsee.detectors.taught import GRAPH, Finder, Search
 from unsee.fills import learned
 from unsee.nn.budget import Budget
 from unsee.pipeline import decoys, taught
-from unsee.training.checkpoint import Shelf
-from unsee.training.region import backbone, cutouts, drills, law, rounds, student, trial, tuning
+from unsee.training.checkpoint import StageCache
+from unsee.training.region import (
+    backbone,
+    cutouts,
+    detector,
+    distribution,
+    evaluation,
+    rounds,
+    samplers,
+    tuning,
+)
 from unsee.training.region.attack import Attacker
-from unsee.training.region.course import Course, Found
+from unsee.training.region.dataset import Dataset, Found
 from unsee.training.region.filling import Filling
 from unsee.training.region.patches import Patches
 from unsee.training.region.settings import BACKBONE, Settings
 
 LEAST_PICTURES = 10
-_EXACT_STEPS, _VARIED_STEPS = 1600, 2400
+_EXACT_STEPS, _AUGMENTED_STEPS = 1600, 2400
 # Each stage's part of the time, where one patch attacker has 1.
-_ROUNDS, _STUDENT, _FILL = 3, 8, 2.5
+_ROUNDS, _DETECTOR, _FILL = 3, 8, 2.5
 
 
-class _Teaching:
+class _Trainer:
     def __init__(
-        self, course: Course, settings: Settings, examples: list[Array], budget: Budget
+        self, dataset: Dataset, settings: Settings, examples: list[Array], budget: Budget
     ) -> None:
-        self._course, self._settings = course, settings
+        self._dataset, self._settings = dataset, settings
         self._examples, self._budget = examples, budget
-        self._is_exact = course.is_small and not examples
+        self._is_exact = dataset.is_small and not examples
 
     def _attacker(self) -> tuple[Attacker, str | None, list[str]]:
-        name, patches = self._settings.backbone, Patches(self._course, self._budget)
-        if name == "none" or (name is None and self._course.is_small):
+        name, patches = self._settings.backbone, Patches(self._dataset, self._budget)
+        if name == "none" or (name is None and self._dataset.is_small):
             return patches, None, []
         self._budget.progress("Loading the backbone", 0)
         try:
@@ -51,95 +60,97 @@ class _Teaching:
         except UnseeError as error:
             if name is not None:
                 raise
-            advice = (
-                "Photos teach far better with it: get online, or give its folder as --backbone."
-            )
+            advice = "Photos need it to train well: get online, or give its folder as --backbone."
             return patches, None, [f"It was taught without a backbone ({error}). {advice}"]
-        return backbone.Backbone(model, self._course, self._budget), Path(name or BACKBONE).name, []
+        return (
+            backbone.Backbone(model, self._dataset, self._budget),
+            Path(name or BACKBONE).name,
+            [],
+        )
 
     def game(self) -> dict[str, Any]:
         if self._examples:
             return {"found": {}, "rounds": [], "backbone": None, "warnings": []}
         attacker, name, warnings = self._attacker()
-        played = rounds.played(attacker, self._course, self._budget, 2 if name else 4)
-        kept = rounds.chosen(played, self._course)
+        played = rounds.played(attacker, self._dataset, self._budget, 2 if name else 4)
+        kept = rounds.chosen(played, self._dataset)
         history = [
             {"cover": one.cover, "leak": one.leak, "auc": one.auc, "is_kept": one is kept}
             for one in played
         ]
-        # A box with an edge in plain background teaches a vague one, which moves with the content.
+        # A box with an edge in plain background trains a vague one, which moves with the content.
         doubtful = attacker.doubtful if self._is_exact and isinstance(attacker, Patches) else ()
         found = {p: seen.tolist() for p, seen in kept.found.items() if p not in doubtful}
         return {"found": found, "rounds": history, "backbone": name, "warnings": warnings}
 
-    def finder(self, found: Found) -> dict[str, Any]:
-        course, zoom = self._course, tuning.zoom(found)
-        places = np.flatnonzero(~(course.is_held & course.has_plenty))
+    def trained_detector(self, found: Found) -> dict[str, Any]:
+        dataset, zoom = self._dataset, tuning.zoom(found)
+        places = np.flatnonzero(~(dataset.is_held & dataset.has_plenty))
         secrets = sum(len(found.get(place, ())) > 0 for place in places.tolist())
-        practice: drills.Drills
+        sampler: samplers.Sampler
         if self._is_exact:
-            practice, steps = (
-                drills.Exact(course, found, places),
+            sampler, steps = (
+                samplers.ExactSampler(dataset, found, places),
                 min(_EXACT_STEPS, 300 + 3 * secrets),
             )
         else:
-            practice, steps = (
-                drills.Varied(course, found, self._examples, places, zoom),
-                _VARIED_STEPS,
+            sampler, steps = (
+                samplers.AugmentedSampler(dataset, found, self._examples, places, zoom),
+                _AUGMENTED_STEPS,
             )
-        self._budget.planned = _STUDENT + _FILL * self._is_exact + 2 * course.has_plenty + 1
-        effort = replace(self._budget.effort("Teaching the finder", _STUDENT), length=1)
-        graph = student.trained(practice, steps if secrets or self._examples else 0, effort)
-        search = tuning.search(course, zoom, has_examples=bool(self._examples))
+        self._budget.planned = _DETECTOR + _FILL * self._is_exact + 2 * dataset.has_plenty + 1
+        effort = replace(self._budget.effort("Training the detector", _DETECTOR), length=1)
+        graph = detector.trained(sampler, steps if secrets or self._examples else 0, effort)
+        search = tuning.search(dataset, zoom, has_examples=bool(self._examples))
         return {"graph": graph, "search": asdict(search), "done": effort.done}
 
     def _places(self) -> Array:
         most = None if self._is_exact else 300
-        return self._course.of(0 if self._examples else 1)[:most]
+        return self._dataset.of(0 if self._examples else 1)[:most]
 
     def _with_secret(self, place: int) -> Array:
-        rgb = self._course.pictures[place]
+        rgb = self._dataset.pictures[place]
         return cutouts.stamped(rgb, self._examples, place)[0] if self._examples else rgb
 
-    def _found_by(self, taught: Finder) -> Found:
+    def _found_by(self, trained: Finder) -> Found:
         places = self._places()
 
         def found(place: int) -> Array:
-            return taught.find(self._with_secret(place))
+            return trained.find(self._with_secret(place))
 
         results = counting(
-            mapped(found, places), len(places), "Running the finder", self._budget.progress
+            mapped(found, places), len(places), "Running the detector", self._budget.progress
         )
         return dict(zip(places.tolist(), results, strict=True))
 
     def finish(self, graph: bytes, search: Search, useful: Array | None) -> dict[str, Any]:
-        course, budget = self._course, self._budget
+        dataset, budget = self._dataset, self._budget
         if not self._is_exact:
             search = tuning.calibrated(
                 Finder(graph, search), map(self._with_secret, self._places()[:150])
             )
-        taught, graphs = Finder(graph, search), {GRAPH: graph}
-        found, result = self._found_by(taught), dict[str, Any](leak=None, fill=None)
+        trained, graphs = Finder(graph, search), {GRAPH: graph}
+        found, result = self._found_by(trained), dict[str, Any](leak=None, fill=None)
         if any(len(seen) for seen in found.values()):
-            if self._is_exact and course.has_plenty and not budget.is_behind:
+            if self._is_exact and dataset.has_plenty and not budget.is_behind:
                 budget.planned = 2 + _FILL
                 search, result["leak"] = tuning.margin(
-                    Patches(course, budget), course, found, search
+                    Patches(dataset, budget), dataset, found, search
                 )
             if self._settings.hides_presence:
                 jitter = (
-                    tuning.jitter(taught, course, found) if self._is_exact else tuning.MOST_JITTER
+                    tuning.jitter(trained, dataset, found) if self._is_exact else tuning.MOST_JITTER
                 )
-                rng, sizes = np.random.default_rng(budget.seed), course.sizes[list(found)]
-                fitted = law.fitted(list(found.values()), sizes, jitter, rng)
+                rng, sizes = np.random.default_rng(budget.seed), dataset.sizes[list(found)]
+                fitted = distribution.fitted(list(found.values()), sizes, jitter, rng)
                 graphs |= {decoys.FILE: fitted.dumps()} if fitted else {}
             budget.planned = _FILL
             if not budget.is_behind:
-                covered = [search.with_margin(seen, course.size(p)) for p, seen in found.items()]
-                filling = Filling(course, boxes.sides(np.concatenate(covered)), budget)
-                contest = filling.contest(drawing := filling.trained(), useful)
-                result["fill"] = asdict(contest)
-                graphs |= {learned.GRAPH: drawing} if contest.is_won else {}
+                covered = [search.with_margin(seen, dataset.size(p)) for p, seen in found.items()]
+                filling = Filling(dataset, boxes.sides(np.concatenate(covered)), budget)
+                comparison = filling.compared(drawing := filling.trained(), useful)
+                result["fill"] = asdict(comparison)
+                graphs |= {learned.GRAPH: drawing} if comparison.is_learned_better else {}
         return {**result, "graphs": graphs, "search": asdict(search)}
 
 
@@ -150,32 +161,32 @@ def train(
     *,
     checkpoint: Path | None,
     budget: Budget,
-) -> tuple[FilterFile, trial.Trial]:
+) -> tuple[FilterFile, evaluation.Evaluation]:
     """Go on from the last stage in the checkpoint. With examples, every picture is a public one."""
     places = contents.to_train_on(LEAST_PICTURES, labels=(0,) if examples else (0, 1))
     run = {**asdict(settings), "seed": budget.seed, "pictures": contents.digest(places)}
     run["examples"] = cutouts.digest(examples)
-    if cache := Shelf(checkpoint, run):
+    if cache := StageCache(checkpoint, run):
         budget.progress(f"Resuming from {checkpoint}", 0)
     with Store() as store:
-        course = Course(contents, places, store, budget.progress)
-        teaching = _Teaching(course, settings, examples, budget)
-        budget.planned = _ROUNDS + _STUDENT + _FILL
-        game = cache.kept("game", teaching.game)
+        dataset = Dataset(contents, places, store, budget.progress)
+        trainer = _Trainer(dataset, settings, examples, budget)
+        budget.planned = _ROUNDS + _DETECTOR + _FILL
+        game = cache.kept("game", trainer.game)
         budget.restart(stage=1)
         found = {place: boxes.of(seen) for place, seen in game["found"].items()}
-        detector = cache.kept("finder", lambda: teaching.finder(found))
+        stage = cache.kept("finder", lambda: trainer.trained_detector(found))
         budget.restart(stage=2)
-        useful = contents.useful[course.sources] if contents.useful_column else None
-        made = teaching.finish(detector["graph"], Search(**detector["search"]), useful)
-    public, private = np.bincount(course.labels, minlength=2).tolist()
+        useful = contents.useful[dataset.sources] if contents.useful_column else None
+        made = trainer.finish(stage["graph"], Search(**stage["search"]), useful)
+    public, private = np.bincount(dataset.labels, minlength=2).tolist()
     training = {
         **run,
         "backbone": game["backbone"],
         "private_pictures": private,
         "public_pictures": public,
         "rounds": game["rounds"],
-        "training_done": detector["done"],
+        "training_done": stage["done"],
         "leak": made["leak"],
         "fill": made["fill"],
         "unsee": unsee.__version__,
@@ -187,7 +198,7 @@ def train(
         "warnings": [],
     }
     file = FilterFile(taught.METHOD, running, training, made["graphs"])
-    tried = trial.on_held_out(file, contents, examples, budget.progress)
-    running["warnings"] = [*trial.warnings(tried, training), *game["warnings"]]
-    training["held_out"] = tried.figures()
-    return file, tried
+    result = evaluation.on_held_out(file, contents, examples, budget.progress)
+    running["warnings"] = [*evaluation.warnings(result, training), *game["warnings"]]
+    training["held_out"] = result.figures()
+    return file, result

@@ -1,4 +1,4 @@
-"""Trying the finished filter on pictures that were held out, and saying how it went."""
+"""Evaluating the finished filter on pictures that were held out, and saying how it went."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -22,7 +22,7 @@ _POOR, _WIDE, _STILL_APART = 0.2, 0.4, 0.85
 
 
 @dataclass(frozen=True)
-class Seen:
+class Outcome:
     is_private: bool
     is_hit: bool
     """Something was covered or, of a pasted example, all of it."""
@@ -31,7 +31,7 @@ class Seen:
 
 
 @dataclass(frozen=True)
-class Trial:
+class Evaluation:
     private: int
     missed: int
     public: int
@@ -53,8 +53,8 @@ class Trial:
 
 def on_held_out(
     file: FilterFile, contents: Contents, examples: list[Array], progress: Progress
-) -> Trial:
-    finder = Taught(file, "", "").finder
+) -> Evaluation:
+    detector = Taught(file, "", "").finder
     held = np.flatnonzero(contents.sides > Side.TRAIN)
     if was_taught := set(contents.labels[held]) != set(contents.labels):
         held = contents.on(Side.TRAIN)
@@ -65,27 +65,29 @@ def on_held_out(
         for place in held[contents.labels[held] == (is_private and not examples)][:most].tolist()
     ]
 
-    def seen(case: tuple[int, bool]) -> Seen:
+    def seen(case: tuple[int, bool]) -> Outcome:
         place, is_private = case
         rgb, outline = contents.rgb(place), None
         if examples and is_private:
             rgb, outline = cutouts.stamped(rgb, examples, place)
         size = rgb.shape[1::-1]
-        covered = boxes.mask(finder.search.with_margin(finder.find(rgb), size), size)
+        covered = boxes.mask(detector.search.with_margin(detector.find(rgb), size), size)
         is_hit = covered.any()
         if outline is not None:
             is_hit = covered[*outline.clip(0, np.subtract(size, 1)).T[::-1]].all()
-        return Seen(is_private, bool(is_hit), float(covered.mean()), sheet.thumbnail(rgb, covered))
+        return Outcome(
+            is_private, bool(is_hit), float(covered.mean()), sheet.thumbnail(rgb, covered)
+        )
 
     counts, shown, covers = np.zeros((2, 2), int), sheet.Sheet(), []
     for one in counting(
-        mapped(seen, cases), len(cases), "Trying it on pictures held out", progress
+        mapped(seen, cases), len(cases), "Evaluating it on pictures held out", progress
     ):
         counts[int(one.is_private), int(one.is_hit)] += 1
         shown.add(one.thumbnail, is_private=one.is_private, is_hit=one.is_hit)
         covers += [one.cover] if one.is_private and one.cover else []
     (clean, alarms), (missed, hit) = counts.tolist()
-    return Trial(
+    return Evaluation(
         missed + hit,
         missed,
         clean + alarms,
@@ -96,19 +98,19 @@ def on_held_out(
     )
 
 
-def warnings(trial: Trial, training: dict[str, Any]) -> list[str]:
+def warnings(result: Evaluation, training: dict[str, Any]) -> list[str]:
     """They go into the filter file, and `hide` repeats them."""
     kept = [one for one in training["rounds"] if one["is_kept"]]
-    if not trial.has_learned:
+    if not result.has_learned:
         return [
             "It learned nothing that tells the private pictures from the public ones, so it"
             " protects nothing. Give more pictures, ones in which the secret is larger, or more"
             " --minutes."
         ]
     found = []
-    if trial.cover > _WIDE:
+    if result.cover > _WIDE:
         found.append(
-            f"It covers {trial.cover:.0%} of a private picture, so it has probably learned the"
+            f"It covers {result.cover:.0%} of a private picture, so it has probably learned the"
             " background. Give public pictures of the same places and things, without the secret."
         )
     elif kept and kept[0]["auc"] > _STILL_APART:
@@ -116,14 +118,14 @@ def warnings(trial: Trial, training: dict[str, Any]) -> list[str]:
             "With its regions erased, an attacker still tells the classes apart by the background."
             " So it cannot hide that there was a secret, and may have learned something beside it."
         )
-    if trial.was_taught:
+    if result.was_taught:
         found.append("No split held pictures out, so it was tried only on those that taught it.")
-    if trial.missed > _POOR * trial.private:
+    if result.missed > _POOR * result.private:
         found.append(
-            f"It missed {trial.missed} of the {trial.private} secrets that it was tried on."
+            f"It missed {result.missed} of the {result.private} secrets that it was tried on."
         )
     if training["training_done"] < 0.3:
         found.append(
-            f"Its finder had time for only {training['training_done']:.0%} of its training."
+            f"Its detector had time for only {training['training_done']:.0%} of its training."
         )
     return found

@@ -1,4 +1,4 @@
-"""What every channel for one secret starts from: the pictures' components, and a reader of it."""
+"""What every channel for one secret starts from: principal components, and a classifier."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -16,9 +16,9 @@ from unsee.data.contents import Contents
 from unsee.data.store import Store
 from unsee.nn import architectures, classifiers, components
 from unsee.nn.budget import Budget
-from unsee.nn.classifiers import Lesson
+from unsee.nn.classifiers import Split
 from unsee.nn.components import Basis
-from unsee.training.checkpoint import Shelf
+from unsee.training.checkpoint import StageCache
 from unsee.transforms.redrawing import shrunk
 
 MOST_COMPONENTS = 512
@@ -35,7 +35,7 @@ class Examples:
 
     codes: Tensor
     beliefs: Tensor
-    """N×C: log likelihoods of the secret's values, from a reader that never saw the picture."""
+    """N×C: log likelihoods of the secret's values, from a classifier that never saw the picture."""
     labels: Array
     places: Array
     is_mirrored: Array
@@ -50,7 +50,7 @@ class Examples:
         return functional.one_hot(labels, self.beliefs.shape[1]).float()
 
 
-class Reader(nn.Module):
+class Classifier(nn.Module):
     """From pictures on [0, 1] to calibrated log likelihoods, whose mean over the values is 0."""
 
     gain: Tensor
@@ -72,8 +72,8 @@ def _calibration(logits: Tensor, labels: Array) -> Tensor:
     return _TEMPERATURES[int(torch.stack(losses).argmin())].clone()
 
 
-class Groundwork:
-    """Places count in `pictures`. The components and the reader come from their first half."""
+class Representation:
+    """Places count in `pictures`. The components and the classifier come from their first half."""
 
     def __init__(
         self,
@@ -81,11 +81,11 @@ class Groundwork:
         sources: Array,
         size: int,
         pictures: Store,
-        shelf: Shelf,
+        cache: StageCache,
         budget: Budget,
     ) -> None:
         self.contents, self.sources, self.size, self.pictures = contents, sources, size, pictures
-        self._shelf, self._budget, self.device = shelf, budget, budget.device
+        self._cache, self._budget, self.device = cache, budget, budget.device
         self.labels, self._groups = contents.labels[sources], contents.groups[sources]
         self._add(sources)
         self._is_second = splits.held_out(self._groups, self.labels, 0.5)
@@ -93,13 +93,13 @@ class Groundwork:
         counts = torch.from_numpy(np.bincount(self.labels)).float()
         self.priors, self.fewest = (counts / counts.sum()).to(self.device), int(counts.min())
 
-        self.basis = Basis(**shelf.kept("basis", self._basis)).to(self.device)
-        self.may_mirror = shelf.kept("mirror", self._may_mirror)
-        # Each half is read by a reader from the other, so beliefs err as they will in use.
-        self.reader, other = (
-            self._reader("the secret", self.labels, half, budget) for half in (0, 1)
+        self.basis = Basis(**cache.kept("basis", self._basis)).to(self.device)
+        self.may_mirror = cache.kept("mirror", self._may_mirror)
+        # Each half is read by a classifier from the other, so beliefs err as they will in use.
+        self.classifier, other = (
+            self._classifier("the secret", self.labels, half, budget) for half in (0, 1)
         )
-        parts = [self._read(self.halves[1], self.reader), self._read(self.halves[0], other)]
+        parts = [self._read(self.halves[1], self.classifier), self._read(self.halves[0], other)]
         self.examples = _joined(parts)
         some = self.some(2048)
         self.variance = (self.originals(some) - self.basis.mean).square().mean().item()
@@ -125,47 +125,49 @@ class Groundwork:
         codes, held = basis.codes(self.pictures, own), other[: 4 * _FEW]
         effort = self._budget.effort("Trying mirror images", _PROBING)
         effort.length = 1
-        prober = components.probed(basis, lambda rows: codes[rows], self.labels[own], effort)
+        probe = components.trained_probe(basis, lambda rows: codes[rows], self.labels[own], effort)
         plain, mirrored = (
             classifiers.error_of(
-                prober.logits(basis.codes(self.pictures, held, mirrored=flag)), self.labels[held]
+                probe.logits(basis.codes(self.pictures, held, mirrored=flag)), self.labels[held]
             )
             for flag in (False, True)
         )
         return bool(mirrored - plain < 0.02 + 0.5 / len(held) ** 0.5)
 
-    def _reader(self, what: str, labels: Array, half: int, budget: Budget) -> Reader:
+    def _classifier(self, what: str, labels: Array, half: int, budget: Budget) -> Classifier:
         own, other = self.halves[half], self.halves[1 - half]
         other = np.random.default_rng(0).permutation(other)
 
         def trained() -> dict[str, Any]:
             budget.restart(stage=1 + half)
-            effort = budget.effort(f"Learning to read {what} ({half + 1})", _READING)
-            lesson = Lesson(labels, self._groups, own, other[:_FEW])
+            effort = budget.effort(f"Training a classifier of {what} ({half + 1})", _READING)
+            split = Split(labels, self._groups, own, other[:_FEW])
             network = classifiers.trained(
-                architectures.resnet, self.pictures, lesson, effort, is_moved=self.may_mirror
+                architectures.resnet, self.pictures, split, effort, is_augmented=self.may_mirror
             )
             held = other[: 4 * _FEW]
             logits = torch.from_numpy(classifiers.logits(network, self.pictures, held))
-            return Reader(network, _calibration(logits, labels[held])).state_dict()
+            return Classifier(network, _calibration(logits, labels[held])).state_dict()
 
-        reader = Reader(architectures.resnet(self.size, 1, int(labels.max()) + 1), torch.ones(()))
-        reader.load_state_dict(self._shelf.kept(f"reader of {what} {half}", trained))
-        return reader.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
+        classifier = Classifier(
+            architectures.resnet(self.size, 1, int(labels.max()) + 1), torch.ones(())
+        )
+        classifier.load_state_dict(self._cache.kept(f"reader of {what} {half}", trained))
+        return classifier.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
 
-    def useful_reader(self, budget: Budget) -> Reader:
+    def useful_classifier(self, budget: Budget) -> Classifier:
         budget.planned += _READING
         column = f"the column {self.contents.useful_column}"
-        return self._reader(column, self.contents.useful[self.sources], 0, budget)
+        return self._classifier(column, self.contents.useful[self.sources], 0, budget)
 
-    def _read(self, places: Array, reader: Reader, labels: Array | None = None) -> Examples:
+    def _read(self, places: Array, classifier: Classifier, labels: Array | None = None) -> Examples:
         def read(is_mirrored: bool) -> Examples:
             codes, beliefs = [], []
             for batch in components.squared(self.pictures, places, self.size, self.device):
                 seen = batch.flip(3) if is_mirrored else batch
                 codes.append(self.basis(seen))
-                beliefs.append(reader(seen))
-                self._budget.progress("Reading the secret", sum(map(len, codes)) / len(places))
+                beliefs.append(classifier(seen))
+                self._budget.progress("Classifying the secret", sum(map(len, codes)) / len(places))
             known = self.labels[places] if labels is None else labels
             flags = np.full(len(places), is_mirrored)
             return Examples(torch.cat(codes), torch.cat(beliefs), known, places, flags)
@@ -181,7 +183,7 @@ class Groundwork:
 
     def others(self, sources: Array) -> Examples:
         """Further pictures of the set, which nothing here was learned from."""
-        return self._read(self._add(sources), self.reader, self.contents.labels[sources])
+        return self._read(self._add(sources), self.classifier, self.contents.labels[sources])
 
     def originals(self, examples: Examples) -> Tensor:
         batches = components.squared(self.pictures, examples.places, self.size, self.device)
@@ -190,7 +192,7 @@ class Groundwork:
         return torch.where(flags, pictures.flip(3), pictures)
 
     def some(self, count: int) -> Examples:
-        """Of the second half, which the components and the reader were not found from."""
+        """Of the second half, which the components and the classifier were not found from."""
         is_fair = self._is_second[self.examples.places] & ~self.examples.is_mirrored
         return self.examples[np.random.default_rng(0).permutation(np.flatnonzero(is_fair))[:count]]
 

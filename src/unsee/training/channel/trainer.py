@@ -21,14 +21,14 @@ from unsee.data.store import Store
 from unsee.nn.budget import Budget
 from unsee.pipeline.redactor import Redactor
 from unsee.training import export
-from unsee.training.channel import groundwork as groundworks
-from unsee.training.channel import maker as makers
 from unsee.training.channel import record, utilities
+from unsee.training.channel import representation as representations
+from unsee.training.channel import solver as solvers
 from unsee.training.channel.generator import Decoder, Encoder, Generator
-from unsee.training.channel.groundwork import Examples, Groundwork
-from unsee.training.channel.maker import Maker
+from unsee.training.channel.representation import Examples, Representation
 from unsee.training.channel.settings import Goal, Settings, check_useful
-from unsee.training.checkpoint import Shelf
+from unsee.training.channel.solver import Solver
+from unsee.training.checkpoint import StageCache
 from unsee.transforms import channel, redrawing
 
 LEAST_PICTURES = 10
@@ -38,50 +38,52 @@ _TRIES, _CLOSE = 5, 1.25  # in the search for an ε: at most so many, or to with
 
 
 def planned(goal: Goal) -> float:
-    return makers.PLANNED if goal.epsilon is None else _TRIES * (makers.PLANNED + makers.PLAYING)
+    return solvers.PLANNED if goal.epsilon is None else _TRIES * (solvers.PLANNED + solvers.PLAYING)
 
 
-class Division:
+class Partition:
     """The pictures that make the filter, those that attackers learn from, and those that score it.
 
     The last two are the attack split, if there is one. The test split is never used.
     """
 
     def __init__(self, contents: Contents) -> None:
-        self.contents, making = contents, contents.on(Side.TRAIN)
-        if not len(trial := contents.on(Side.ATTACK)):
-            making, trial = contents.parted(making, _HELD)
-        contents.check_enough(making, LEAST_PICTURES, "to train on")
-        for half in contents.parted(making := making[:_MOST_PICTURES], 0.5):
+        self.contents, training = contents, contents.on(Side.TRAIN)
+        if not len(held := contents.on(Side.ATTACK)):
+            training, held = contents.parted(training, _HELD)
+        contents.check_enough(training, LEAST_PICTURES, "to train on")
+        for half in contents.parted(training := training[:_MOST_PICTURES], 0.5):
             contents.check_enough(half, LEAST_PICTURES // 3, "in one half of those to train on")
-        self.making, (self.practice, self.scoring) = making, contents.parted(trial, _HELD)
-        contents.check_enough(self.practice, 7, "for the attackers that measure its leak")
+        self.training, (self.attack, self.scoring) = training, contents.parted(held, _HELD)
+        contents.check_enough(self.attack, 7, "for the attackers that measure its leak")
         contents.check_enough(self.scoring, 3, "to measure its leak on")
 
 
-class Workshop:
+class Trainer:
     """Makes any number of channels for one secret."""
 
-    def __init__(self, division: Division, groundwork: Groundwork, shelf: Shelf) -> None:
-        self._division, self._groundwork, self._shelf = division, groundwork, shelf
+    def __init__(
+        self, partition: Partition, representation: Representation, cache: StageCache
+    ) -> None:
+        self._partition, self._representation, self._cache = partition, representation, cache
 
     @cached_property
-    def _practice(self) -> tuple[Examples, Examples]:
-        learning, scoring = self._division.contents.parted(self._division.practice, _HELD)
-        return self._groundwork.others(learning), self._groundwork.others(scoring)
+    def _attack_examples(self) -> tuple[Examples, Examples]:
+        learning, scoring = self._partition.contents.parted(self._partition.attack, _HELD)
+        return self._representation.others(learning), self._representation.others(scoring)
 
-    def _searched(self, maker: Maker, epsilon: float, budget: Budget) -> tuple[Generator, float]:
+    def _searched(self, solver: Solver, epsilon: float, budget: Budget) -> tuple[Generator, float]:
         """Of about the least MSE at which a fresh attacker finds no more than ε."""
-        counts = np.bincount(self._division.contents.labels[self._division.scoring])
+        counts = np.bincount(self._partition.contents.labels[self._partition.scoring])
         # The last measurement has an error of its own, and takes the worst of several pairs.
         error = (1 / np.sort(counts)[:2]).sum() ** 0.5 / 2
         aim = epsilon - min(error * (len(counts) - 1) ** 0.5, epsilon / 2)
-        least, most = maker.least_mse, min(1.2 * self._groundwork.variance, 1)
+        least, most = solver.least_mse, min(1.2 * self._representation.variance, 1)
         leaky, safe, mse = 0.0, math.inf, max(most / 10, least)
         tried = {}
         for _ in range(_TRIES):
-            tried[mse] = maker.made(Goal(max_mse=mse))
-            is_safe = maker.leak(tried[mse][0], *self._practice) <= aim
+            tried[mse] = solver.made(Goal(max_mse=mse))
+            is_safe = solver.leak(tried[mse][0], *self._attack_examples) <= aim
             leaky, safe = (leaky, mse) if is_safe else (mse, safe)
             if budget.is_behind or safe <= _CLOSE * max(leaky, least) or leaky >= most:
                 break
@@ -90,9 +92,9 @@ class Workshop:
         return tried[safe if safe < math.inf else leaky]
 
     def _graphs(self, generator: Generator) -> dict[str, bytes]:
-        groundwork, features = self._groundwork, generator.features
-        basis, free = groundwork.basis.leading(features.count), {0: "batch"}
-        encoder = Encoder(basis, groundwork.reader, generator)
+        representation, features = self._representation, generator.features
+        basis, free = representation.basis.leading(features.count), {0: "batch"}
+        encoder = Encoder(basis, representation.classifier, generator)
         told = {"secret": torch.eye(features.values)[:1]} if features.aware else {}
         picture, code = torch.zeros(1, *basis.mean.shape), torch.zeros(1, features.count)
         return {
@@ -101,32 +103,36 @@ class Workshop:
         }
 
     def clear(self) -> None:
-        """Keep only the groundwork in the checkpoint."""
-        self._shelf.forget(makers.SHELVED)
+        """Keep only the representation in the checkpoint."""
+        self._cache.forget(solvers.STAGE_PREFIX)
 
     def trained(self, settings: Settings, budget: Budget) -> FilterFile:
         """Its leak is still to be measured."""
-        groundwork, contents, goal = self._groundwork, self._division.contents, settings.goal
-        maker = Maker(groundwork, settings, self._shelf, budget)
+        representation, contents, goal = (
+            self._representation,
+            self._partition.contents,
+            settings.goal,
+        )
+        solver = Solver(representation, settings, self._cache, budget)
         generator, weight = (
-            maker.made(goal)
+            solver.made(goal)
             if goal.epsilon is None
-            else self._searched(maker, goal.epsilon, budget)
+            else self._searched(solver, goal.epsilon, budget)
         )
         values = ("0", "1") if contents.knows_private else contents.classes
-        counts: Array = np.bincount(groundwork.labels)
+        counts: Array = np.bincount(representation.labels)
         stated = {
-            "size": groundwork.size,
+            "size": representation.size,
             "values": values,
             "aware": settings.aware,
-            "radius": 1.1 * generator.codes(groundwork.some(4096)).norm(dim=1).max().item(),
+            "radius": 1.1 * generator.codes(representation.some(4096)).norm(dim=1).max().item(),
             "warnings": ["Its leak has not been measured."],
         }
-        training = {
+        facts = {
             "goal": asdict(settings.goal),
             "utility": Path(settings.utility).name,
             "lambda": weight,
-            "mse": maker.mse(generator),
+            "mse": solver.mse(generator),
             "components": generator.features.count,
             "rounds": len(generator.moves),
             "secret": contents.secret_column,
@@ -136,21 +142,23 @@ class Workshop:
             "unsee": unsee.__version__,
         }
         budget.progress("Writing the filter", 0)
-        return FilterFile(channel.METHOD, stated, training, self._graphs(generator))
+        return FilterFile(channel.METHOD, stated, facts, self._graphs(generator))
 
 
 @contextmanager
-def workshop(
-    division: Division, size: int | None, checkpoint: Path | None, budget: Budget
-) -> Iterator[Workshop]:
+def opened(
+    partition: Partition, size: int | None, checkpoint: Path | None, budget: Budget
+) -> Iterator[Trainer]:
     """What is saved in the checkpoint serves any goal."""
-    contents, making = division.contents, division.making
+    contents, training = partition.contents, partition.training
     size = size or contents.working_size()
-    run = {"pictures": contents.digest(making), "size": size, "seed": budget.seed}
-    shelf = Shelf(checkpoint, {"method": channel.METHOD, **run})
-    budget.planned += groundworks.PLANNED
+    run = {"pictures": contents.digest(training), "size": size, "seed": budget.seed}
+    cache = StageCache(checkpoint, {"method": channel.METHOD, **run})
+    budget.planned += representations.PLANNED
     with Store() as pictures:
-        yield Workshop(division, Groundwork(contents, making, size, pictures, shelf, budget), shelf)
+        yield Trainer(
+            partition, Representation(contents, training, size, pictures, cache, budget), cache
+        )
 
 
 def train(
@@ -164,10 +172,10 @@ def train(
     size = size or contents.working_size()
     check_useful(settings.utility, contents.useful_column)
     utilities.check(settings.utility, size, budget.device)
-    division = Division(contents)
-    held = sample.drawn(contents.resplit(division.practice, division.scoring), {})
+    partition = Partition(contents)
+    held = sample.drawn(contents.resplit(partition.attack, partition.scoring), {})
     budget.planned = planned(settings.goal) + evaluation.PLANNED
-    with workshop(division, size, checkpoint, budget) as opened:
-        file = opened.trained(settings, budget)
+    with opened(partition, size, checkpoint, budget) as trainer:
+        file = trainer.trained(settings, budget)
     subject = subjects.ours(Redactor.of_file(file, channel.METHOD), budget.seed)
     return record.with_leak(file, evaluation.measured(held, subject, size, budget))

@@ -1,4 +1,4 @@
-"""Teaching a region filter from picture-level labels, and from cut-outs."""
+"""Training a region filter from picture-level labels, and from cut-outs."""
 
 import json
 import math
@@ -21,9 +21,9 @@ from unsee.core import boxes, filter_file
 from unsee.core.progress import silent
 from unsee.data.store import Store
 from unsee.nn.budget import Budget
-from unsee.training.region import backbone, rounds, teaching, trial
+from unsee.training.region import backbone, evaluation, rounds, trainer
 from unsee.training.region.attack import Attack
-from unsee.training.region.course import Course
+from unsee.training.region.dataset import Dataset
 
 SIDE = 24
 KEY = b"0123456789abcdef"
@@ -53,7 +53,7 @@ def with_marker(picture, rng):
 def taught(tmp_path_factory):
     """A folder with mine.unsee, from pictures that are not copies of each other; and the log."""
     folder = labelled.write(
-        tmp_path_factory.mktemp("set"), 400, side=SIDE, are_twins=False, stamp=with_marker
+        tmp_path_factory.mktemp("set"), 400, side=SIDE, are_paired=False, stamp=with_marker
     )
     words = [
         "train",
@@ -117,7 +117,7 @@ def test_the_person_is_told_how_it_went(taught):
 
 @pytest.mark.usefixtures("briefly")
 def test_folders_that_do_not_differ_give_a_plain_warning(run, tmp_path):
-    labelled.write(tmp_path, 60, are_twins=False, stamp=lambda picture, rng: (picture, []))
+    labelled.write(tmp_path, 60, are_paired=False, stamp=lambda picture, rng: (picture, []))
     done = run("train", *labelled.folders(tmp_path), "-o", "f.unsee", "--hide-presence")
     assert (done.returncode, "Warning: It learned nothing" in done.stderr) == (1, True)
     assert "It learned nothing" in run("hide", "photo.png", "--filter", "f.unsee").stderr
@@ -125,17 +125,17 @@ def test_folders_that_do_not_differ_give_a_plain_warning(run, tmp_path):
 
 @pytest.mark.usefixtures("briefly")
 def test_a_difference_in_the_background_is_named_and_a_kill_loses_one_stage(tmp_path, monkeypatch):
-    monkeypatch.setattr(teaching, "_EXACT_STEPS", 100)
+    monkeypatch.setattr(trainer, "_EXACT_STEPS", 100)
 
     def greener(picture, rng):
         return cv2.add(picture, (0, 90, 0, 0)), []
 
-    labelled.write(tmp_path, 40, are_twins=False, stamp=greener)
+    labelled.write(tmp_path, 40, are_paired=False, stamp=greener)
     pictures = training.PictureSet.from_table(tmp_path / "labels.csv", secret="secret")
     tasks, saved = [], tmp_path / "f.checkpoint"
 
     def killing(task, share):
-        if task.startswith("Teaching the finder"):
+        if task.startswith("Training the detector"):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -173,8 +173,8 @@ def photos(folder, count, *, has_badge=False, seed=0):
     return places
 
 
-def test_one_cut_out_teaches_it_at_other_sizes_and_angles(tmp_path, monkeypatch, device):
-    monkeypatch.setattr(teaching, "_VARIED_STEPS", 250)
+def test_one_cut_out_trains_it_at_other_sizes_and_angles(tmp_path, monkeypatch, device):
+    monkeypatch.setattr(trainer, "_AUGMENTED_STEPS", 250)
     photos(tmp_path / "public", 30)
     public, clean = training.PictureSet.from_public(tmp_path / "public"), background(500, 400, 99)
     filter = training.train_region(
@@ -202,12 +202,12 @@ def test_a_backbone_in_a_folder_locates_the_secret_in_photos(tmp_path):
     photos(tmp_path / "public", 40, seed=100)
     pictures = contents(tmp_path)
     with Store() as store:
-        course = Course(pictures, pictures.to_train_on(10), store, silent)
-        attacker = backbone.Backbone(backbone.loaded(str(tmp_path / "model")), course, budget())
-        kept = rounds.chosen(rounds.played(attacker, course, budget(), 2), course)
+        dataset = Dataset(pictures, pictures.to_train_on(10), store, silent)
+        attacker = backbone.Backbone(backbone.loaded(str(tmp_path / "model")), dataset, budget())
+        kept = rounds.chosen(rounds.played(attacker, dataset, budget(), 2), dataset)
     hits = []
     for place, found in kept.found.items():
-        x, y = places[pictures.rows[course.sources[place]].path]
+        x, y = places[pictures.rows[dataset.sources[place]].path]
         hits.append(boxes.mask(found, (160, 128))[y : y + 40, x : x + 40].any())
     assert np.mean(hits) > 0.7  # its weights are random, so it sees little more than colour
     assert kept.cover < 0.05
@@ -228,17 +228,19 @@ def test_later_rounds_are_kept_only_if_they_end_the_leak(tmp_path, leaks, kept):
         return Attack(private, np.zeros(100), 0.05, lambda sure: more)
 
     with Store() as store:
-        course = Course(pictures, pictures.to_train_on(10), store, silent)
-        played = rounds.played(attacker, course, budget(), 3)
+        dataset = Dataset(pictures, pictures.to_train_on(10), store, silent)
+        played = rounds.played(attacker, dataset, budget(), 3)
     assert len(played) == len(leaks)
-    assert {len(seen) for seen in rounds.chosen(played, course).found.values()} == {kept}
+    assert {len(seen) for seen in rounds.chosen(played, dataset).found.values()} == {kept}
 
 
 def test_a_background_that_still_gives_it_away_is_named():
-    tried = trial.Trial(private=30, missed=0, public=30, false_alarms=1, cover=0.05, sheet=b"")
+    result = evaluation.Evaluation(
+        private=30, missed=0, public=30, false_alarms=1, cover=0.05, sheet=b""
+    )
     for auc, count in ((0.55, 0), (0.95, 1)):
         record = {"rounds": [{"is_kept": True, "cover": 0.05, "auc": auc}], "training_done": 1}
-        assert len(trial.warnings(tried, record)) == count
+        assert len(evaluation.warnings(result, record)) == count
 
 
 @pytest.mark.parametrize(

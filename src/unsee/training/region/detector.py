@@ -1,4 +1,4 @@
-"""The finder's small network. It learns the attackers' boxes, and averages out their errors."""
+"""The detector's small network. It learns the attackers' boxes, and averages out their errors."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from unsee.nn import devices
 from unsee.nn.architectures import UNet
 from unsee.nn.fitting import Effort, fit
 from unsee.training import export
-from unsee.training.region.drills import Drills
+from unsee.training.region.samplers import Sampler
 
 _WIDTHS = (16, 32, 48, 64)
 _FAR = 9  # the side of the square round a secret's pixel in which no alarm is false
@@ -32,16 +32,16 @@ class _Network(nn.Module):
         return logits[:, 0] - 3
 
 
-def trained(drills: Drills, steps: int, effort: Effort) -> bytes:
-    """The finder's graph. With no steps, it finds nothing."""
+def trained(sampler: Sampler, steps: int, effort: Effort) -> bytes:
+    """The detector's graph. With no steps, it finds nothing."""
     rng, device = np.random.default_rng(effort.seed), effort.device
     with devices.seeded(effort.seed):
         network = _Network()
-    recall = torch.tensor(drills.recall, device=device)
+    recall = torch.tensor(sampler.recall, device=device)
 
     def losses() -> Iterator[Tensor]:
         while True:
-            pictures, masks = drills.batch(rng)
+            pictures, masks = sampler.batch(rng)
             near = np.stack([cv2.dilate(mask, np.ones((_FAR, _FAR), np.uint8)) for mask in masks])
             with devices.quickly(device):
                 logits = network(torch.from_numpy(pictures).to(device)).float()
@@ -49,7 +49,7 @@ def trained(drills: Drills, steps: int, effort: Effort) -> bytes:
             each = functional.binary_cross_entropy_with_logits(logits, truth, pos_weight=recall)
             # One bright speck is a false alarm, and counts for nothing among so many pixels.
             peaks = (logits - 100 * torch.from_numpy(near).to(logits)).flatten(1).max(1).values
-            drills.marked(peaks.detach().cpu().numpy())
+            sampler.observe(peaks.detach().cpu().numpy())
             yield each + _PEAKS_SAY * functional.softplus(peaks).mean()
 
     if steps:

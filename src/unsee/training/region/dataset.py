@@ -1,4 +1,4 @@
-"""The pictures that a filter is taught from, shrunk and put on disk."""
+"""The pictures that a filter is trained on, shrunk and put on disk."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from unsee.data.store import Store
 from unsee.detectors import taught
 
 Found = dict[int, Array]
-"""The boxes in each private picture, by its place in the course."""
+"""The boxes in each private picture, by its place in the dataset."""
 SMALL = 64
 """Pictures up to this long are never resampled, and their secrets are covered to the pixel."""
 LONGEST = 1024
@@ -31,7 +31,7 @@ def shrunk(rgb: Array, longest: int) -> Array:
     return taught.resized(rgb, (max(round(width * scale), 1), max(round(height * scale), 1)))
 
 
-class Course:
+class Dataset:
     """Places count in the store. `sources` gives each one's place in the picture set."""
 
     def __init__(self, contents: Contents, places: Array, store: Store, progress: Progress) -> None:

@@ -1,4 +1,4 @@
-"""Learning the decoys' law from the boxes that the finder gives in private pictures.
+"""Learning the decoys' distribution from the boxes that the detector gives in private pictures.
 
 Each blur is the one under which every layout is likeliest, given all the others. Of those that are
 as good as luck can tell, the widest is taken: it keeps the least of the training pictures.
