@@ -86,11 +86,8 @@ class Contents:
         return np.array([cell(row) for row in self.rows], int)
 
     def _grouped(self, sketches: Array) -> Array:
-        count, copies, alike = (
-            len(self.rows),
-            duplicates.sharing(self.digests),
-            duplicates.alike(sketches),
-        )
+        count = len(self.rows)
+        copies, alike = duplicates.sharing(self.digests), duplicates.alike(sketches)
         for one, other in copies[self.labels[copies[:, 0]] != self.labels[copies[:, 1]]][:1]:
             names = f"{self.rows[one].name} and {self.rows[other].name}"
             self.warnings.append(f"Some pictures are in both classes, such as {names}.")
@@ -192,3 +189,10 @@ class Contents:
     def rgb(self, place: int) -> Array:
         row = self.rows[place]
         return opened(row.path, row.file)[1].frames[0].canvas.rgb()
+
+    def shrunk(
+        self, places: Array, shrink: Callable[[Array, int], Array], side: int, progress: Progress
+    ) -> Iterator[Array]:
+        """These pictures at the size that a network works at, for a `Store`."""
+        read = mapped(lambda place: shrink(self.rgb(place), side), places)
+        return counting(read, len(places), "Preparing pictures", progress)

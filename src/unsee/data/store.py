@@ -58,6 +58,18 @@ class Store:
                     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             self.shape = height, width, channels
 
+    def extend(self, arrays: Iterable[Array]) -> Array:
+        """Give the places of the new ones."""
+        first = len(self)
+        for values in arrays:
+            self.append(values)
+        return np.arange(first, len(self))
+
+    @property
+    def sizes(self) -> Array:
+        """N×2: each one's width and height."""
+        return np.array(self._index).reshape(-1, 4)[:, [2, 1]]
+
     def __getitem__(self, place: int) -> Array:
         start, *shape = self._index[4 * place : 4 * place + 4]
         values = np.empty(shape, self._dtype)

@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeVar, cast
 
 import torch
 
+from unsee.core import files
 from unsee.core.errors import UnseeError
 
 _LEAST_INTERVAL = 5  # seconds
@@ -28,6 +29,9 @@ class Checkpoint:
     def __init__(self, path: Path | None, run: dict[str, Any], parts: list[Stateful]) -> None:
         self._path, self._run, self._parts = path, run, parts
         self._due = time.monotonic() + _LEAST_INTERVAL
+        if path:  # a kill may have left a large file half written; 0.1 had one name for those
+            files.remove_partials([path])
+            path.with_name(f"{path.name}.partial").unlink(missing_ok=True)
 
     def restore(self) -> int:
         """The number of steps that were done."""
@@ -54,10 +58,11 @@ class Checkpoint:
             return
         started = time.monotonic()
         states = [part.state_dict() for part in self._parts]
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with (partial := _partial(self._path)).open("wb") as file:
+        with (
+            files.whole(self._path, overwrite=True, mode=files.PRIVATE) as partial,
+            partial.open("wb") as file,
+        ):
             torch.save({"run": self._run, "step": step, "parts": states}, file)
-        partial.replace(self._path)
         ended = time.monotonic()
         self._due = ended + max(_LEAST_INTERVAL, _WORK_PER_SAVE * (ended - started))
 
@@ -92,13 +97,3 @@ class StageCache:
             self._results[name] = make()
             self._checkpoint.save(len(self._results))
         return cast(_Result, self._results[name])
-
-
-def _partial(path: Path) -> Path:
-    """One name for every attempt, so that kills leave no pile of large files."""
-    return path.with_name(f"{path.name}.partial")
-
-
-def remove(path: Path) -> None:
-    path.unlink(missing_ok=True)
-    _partial(path).unlink(missing_ok=True)

@@ -55,7 +55,6 @@ class TrainedFilter(Filter):
         """
         files.write(Path(path), filter_file.dumps(self._file), overwrite=overwrite)
         if self._checkpoint and self._checkpoint.resolve() != Path(path).resolve():
-            files.remove_partials([self._checkpoint])
             self._checkpoint.unlink(missing_ok=True)
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -72,8 +72,8 @@ def attacked(sample: Sample, subject: Subject, size: int, budget: Budget) -> lis
     givens, attempts = (sample.given(place, subject) for place in used), {}
     means = subject.means(givens, RELEASES) if subject.means else _means(subject, givens)
     with Store() as pictures:
-        for mean in counting(means, len(used), "Averaging releases", budget.progress):
-            pictures.append(working(mean, size))
+        counted = counting(means, len(used), "Averaging releases", budget.progress)
+        pictures.extend(working(mean, size) for mean in counted)
         inputs = Inputs(pictures, pictures)  # neither attacker looks at features
         for name, attacker in _ATTACKERS.items():
             scorer = attacker(inputs, split, budget.effort(f"Attacking the means ({name})"))

@@ -90,12 +90,8 @@ class Presence:
     def __init__(
         self, sample: Sample, evidence: Evidence, attackers: dict[str, Attacker], budget: Budget
     ) -> None:
-        self._sample, self._evidence, self._attackers, self._budget = (
-            sample,
-            evidence,
-            attackers,
-            budget,
-        )
+        self._sample, self._evidence = sample, evidence
+        self._attackers, self._budget = attackers, budget
         self._held = sample.labels[sample.split.validation]
 
     def _tried(self, task: str, inputs: Inputs, split: Split, length: float) -> dict[str, Attempt]:
@@ -161,14 +157,10 @@ class Presence:
         outputs = evidence.outputs
         learning = budget.effort("Learning to restore pictures", RESTORING - 1)
         with Store() as restored:
-            for picture in inversion.restored(
-                outputs.pictures, evidence.originals.pictures, sample.split, learning
-            ):
-                restored.append(picture)
-            inputs, effort = (
-                replace(outputs, pictures=restored),
-                budget.effort("Attacking the restored outputs"),
-            )
+            originals = evidence.originals.pictures
+            restored.extend(inversion.restored(outputs.pictures, originals, sample.split, learning))
+            inputs = replace(outputs, pictures=restored)
+            effort = budget.effort("Attacking the restored outputs")
             scorer = NETWORKS["patches"](inputs, sample.split, effort)
             attempt = attempted(scorer, inputs, sample.split, sample.test)
         return replace(attempt, scorer=None, training_done=min(learning.done, effort.done))

@@ -14,8 +14,6 @@ from torch.nn import functional
 
 from unsee.core import extras
 from unsee.core.arrays import Array
-from unsee.core.progress import counting
-from unsee.core.threads import mapped
 from unsee.data.contents import Contents
 from unsee.data.rows import Side
 from unsee.data.store import Store
@@ -140,7 +138,5 @@ def learned(name: str, contents: Contents, budget: Budget) -> Callable[[float], 
     contents.check_enough(places, _LEAST_PICTURES, f"to fit {name} to")
     learn, side = (_leace, contents.working_size()) if name == "leace" else (_perturber, _SIDE)
     with Store() as pictures:
-        read = mapped(lambda place: redrawing.shrunk(contents.rgb(place), side), places)
-        for picture in counting(read, len(places), "Preparing pictures", budget.progress):
-            pictures.append(picture)
+        pictures.extend(contents.shrunk(places, redrawing.shrunk, side, budget.progress))
         return learn(pictures, contents.labels[places], budget)

@@ -15,8 +15,6 @@ from unsee.core import filter_file
 from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
 from unsee.core.filter_file import FilterFile
-from unsee.core.progress import counting
-from unsee.core.threads import mapped
 from unsee.data.contents import Contents
 from unsee.data.store import Store
 from unsee.nn import devices
@@ -70,9 +68,7 @@ def train(
     first = step = saver.restore()
 
     with Store() as store:
-        shrunk = mapped(lambda p: redrawing.shrunk(contents.rgb(p), settings.size), places)
-        for picture in counting(shrunk, len(places), "Preparing pictures", progress):
-            store.append(picture)
+        store.extend(contents.shrunk(places, redrawing.shrunk, settings.size, progress))
         started, batches, recent = time.monotonic(), _batches(len(places), settings, step), []
         task = f"Training, resumed at step {step}" if step else "Training"
         while step < steps and (step == first or time.monotonic() < deadline):

@@ -9,8 +9,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from unsee.core.arrays import Array
-from unsee.core.progress import counting
-from unsee.core.threads import mapped
 from unsee.data import splits
 from unsee.data.contents import Contents
 from unsee.data.store import Store
@@ -107,11 +105,8 @@ class Representation:
         """The MSE of keeping the first component whole, the first two, and so on."""
 
     def _add(self, sources: Array) -> Array:
-        first = len(self.pictures)
-        read = mapped(lambda place: shrunk(self.contents.rgb(place), self.size), sources)
-        for picture in counting(read, len(sources), "Preparing pictures", self._budget.progress):
-            self.pictures.append(picture)
-        return np.arange(first, len(self.pictures))
+        read = self.contents.shrunk(sources, shrunk, self.size, self._budget.progress)
+        return self.pictures.extend(read)
 
     def _basis(self) -> dict[str, Any]:
         self._budget.progress("Finding the pictures' components", 0)

@@ -6,8 +6,7 @@ from unsee.core import boxes
 from unsee.core.arrays import Array
 from unsee.core.boxes import Size
 from unsee.core.errors import UnseeError
-from unsee.core.progress import Progress, counting
-from unsee.core.threads import mapped
+from unsee.core.progress import Progress
 from unsee.data import splits
 from unsee.data.contents import Contents
 from unsee.data.store import Store
@@ -42,12 +41,8 @@ class Dataset:
         kept = [by_group[contents.labels[by_group] == label][:most] for label in (0, 1)]
         self.sources, self.pictures = np.concatenate(kept), store
         self.labels, self.groups = contents.labels[self.sources], contents.groups[self.sources]
-        self.true_sizes, stored = contents.sizes[self.sources], []
-        read = mapped(lambda place: shrunk(contents.rgb(place), LONGEST), self.sources)
-        for picture in counting(read, len(self.sources), "Preparing pictures", progress):
-            store.append(picture)
-            stored.append(picture.shape[1::-1])
-        self.sizes: Array = np.array(stored)
+        store.extend(contents.shrunk(self.sources, shrunk, LONGEST, progress))
+        self.true_sizes, self.sizes = contents.sizes[self.sources], store.sizes
         self.is_small = bool(self.sizes.max() <= SMALL)
         share = min(_VALIDATION_SHARE, _MOST_VALIDATION / len(self.labels))
         share = max(share, min(_LEAST_VALIDATION / np.bincount(self.labels).min(), 0.5))

@@ -108,26 +108,19 @@ class Filling:
         """The cross-entropy of a classifier that has seen only whole pictures."""
         dataset, effort = self._dataset, self._budget.effort("Learning the useful task", 0.5)
         public = dataset.of(0)
-        held, errors = dataset.is_held[public], []
+        held, truth, errors = dataset.is_held[public], torch.from_numpy(useful[places]), []
         split = classifiers.Split(
             useful[public], np.arange(len(public)), np.flatnonzero(~held), np.flatnonzero(held)
         )
         with Store() as store:
-            for place in public:
-                store.append(shrunk(dataset.pictures[place], _TASK_SIDE))
+            store.extend(shrunk(dataset.pictures[place], _TASK_SIDE) for place in public)
             network = classifiers.trained(
                 architectures.resnet, store, split, effort, is_augmented=True
             )
             for how in candidates:
-                first = len(store)
-                for rgb in self._filled(places, how):
-                    store.append(shrunk(rgb, _TASK_SIDE))
-                logits = torch.from_numpy(
-                    classifiers.logits(network, store, np.arange(first, len(store)))
-                )
-                errors.append(
-                    functional.cross_entropy(logits, torch.from_numpy(useful[places])).item()
-                )
+                new = store.extend(shrunk(rgb, _TASK_SIDE) for rgb in self._filled(places, how))
+                logits = torch.from_numpy(classifiers.logits(network, store, new))
+                errors.append(functional.cross_entropy(logits, truth).item())
         return errors
 
     def compared(self, graph: bytes, useful: Array | None) -> Comparison:

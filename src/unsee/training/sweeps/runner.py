@@ -31,7 +31,6 @@ from unsee.data.contents import Contents, file_of
 from unsee.data.picture_set import PictureSet
 from unsee.io.pictures import pillow
 from unsee.nn.budget import Budget
-from unsee.training import checkpoint
 from unsee.training.autoencoder import settings as autoencoders
 from unsee.training.autoencoder import trainer
 from unsee.training.channel import record, utilities
@@ -121,7 +120,7 @@ class Sweep:
         file = trainer.train(
             self._contents, chosen, saved, self._budget(conditions.minutes, progress)
         )
-        checkpoint.remove(saved)
+        saved.unlink(missing_ok=True)
         return file
 
     def _subject(self, point: Point, stem: Path, progress: Progress) -> Auditable:
