@@ -14,7 +14,7 @@ import labelled
 import numpy as np
 import pytest
 import torch
-from brief import attackers_in_full, shows_no_privacy  # noqa: F401
+from brief import attackers_in_full, run_in_process, shows_no_privacy  # noqa: F401
 from pictures import code, decodes
 from PIL import Image
 from places import ROOT
@@ -58,6 +58,7 @@ def test_the_public_surface_is_deliberate():
     assert audit.__all__ == ["PictureSet", "Report", "baseline", "command", "outputs", "run"]
 
 
+@pytest.mark.slow
 def test_every_attack_succeeds_without_a_filter(unfiltered):
     found = numbers(unfiltered)
     assert (unfiltered.verdict, unfiltered.passed) == ("leaks", None)
@@ -71,6 +72,7 @@ def test_every_attack_succeeds_without_a_filter(unfiltered):
     assert found["utility"] == {"l1": 0, "mse": 0, "psnr": None, "ssim": 1, "pixels_changed": 0}
 
 
+@pytest.mark.slow
 @shows_no_privacy  # the outputs are all the same, so no training could help
 @pytest.mark.usefixtures("briefly")
 def test_every_attack_fails_on_blank_outputs(folder):
@@ -85,6 +87,7 @@ def test_every_attack_fails_on_blank_outputs(folder):
     assert task["clean"] > 0.95 and task["filtered"] == task["retrained"] == 0.5
 
 
+@pytest.mark.slow
 def test_a_cover_fools_only_the_weak_attacker_and_hides_the_content(folder, pictures):
     def cover(rgb):
         return np.where(np.isin(rgb, (0, 255)), 120, rgb).astype(np.uint8)
@@ -96,6 +99,7 @@ def test_a_cover_fools_only_the_weak_attacker_and_hides_the_content(folder, pict
     assert found["replay"]["lower"] < 0.5 < found["replay"]["upper"]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_a_leak_in_one_bit_is_found(pictures):
     def tattle(rgb):
@@ -106,6 +110,7 @@ def test_a_leak_in_one_bit_is_found(pictures):
     assert audit.run(pictures, tattle).best_accuracy > 0.99
 
 
+@pytest.mark.slow
 @shows_no_privacy
 @pytest.mark.usefixtures("briefly")
 def test_two_halves_of_one_class_are_inconclusive_with_a_bound_of_zero(tmp_path):
@@ -127,6 +132,7 @@ def test_two_halves_of_one_class_are_inconclusive_with_a_bound_of_zero(tmp_path)
     assert torch.equal(state, torch.random.get_rng_state())
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_own_attackers_are_scored_and_one_below_chance_spoils_the_audit(pictures):
     def contrast(pictures, labels):
@@ -145,9 +151,10 @@ def test_own_attackers_are_scored_and_one_below_chance_spoils_the_audit(pictures
         audit.run(pictures, blank, attackers={"weak": contrast})
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_spare_minutes_buy_larger_attackers(pictures, unfiltered, monkeypatch):
-    monkeypatch.setattr(audit.presence, "_LONGEST", 0.3)
+    monkeypatch.setattr("unsee.audit.attacks.presence._LONGEST", 0.3)
     found = accuracies(numbers(audit.run(pictures, audit.baseline("none"), minutes=1.5)))
     assert found["large resnet"] > 0.95
     assert "large resnet" not in accuracies(numbers(unfiltered))
@@ -169,6 +176,7 @@ def coded(folder, payload, count=60):
     return audit.PictureSet.from_table(folder / "labels.csv", secret="secret")
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_restoration_reads_blurred_codes_and_the_report_keeps_no_payload(tmp_path):
     pictures = coded(tmp_path, lambda rng: f"PIN{rng.integers(10**9)}")
@@ -188,6 +196,7 @@ def test_a_payload_is_not_restored_from_memory(tmp_path):
     assert (plain["hits"], plain["count"] > 0, restored) == (0, True, None)
 
 
+@pytest.mark.slow
 @shows_no_privacy
 @pytest.mark.usefixtures("briefly")
 def test_one_readable_code_in_any_split_fails_the_gate(tmp_path):
@@ -250,6 +259,7 @@ def test_a_code_is_read_at_the_size_of_its_release(tmp_path):
     assert numbers(unlearned(tmp_path, framed))["exposed"]["codes_read"] == 1
 
 
+@pytest.mark.slow
 @shows_no_privacy
 @pytest.mark.usefixtures("briefly")
 def test_a_code_that_decodes_is_a_leak_though_the_control_is_weak(tmp_path):
@@ -262,6 +272,7 @@ def test_a_code_that_decodes_is_a_leak_though_the_control_is_weak(tmp_path):
     assert "<h1>Leaks, and the gate failed</h1>" in report.to_html()
 
 
+@pytest.mark.slow
 @shows_no_privacy  # the control shows that even shortened attackers would see the size
 @pytest.mark.usefixtures("briefly")
 def test_attackers_do_not_get_a_size_that_the_filter_hid(tmp_path):
@@ -287,6 +298,7 @@ def test_a_command_gets_the_sets_format_in_the_replay_too(tmp_path):
     assert found["replay"]["accuracy"] == 1 and found["exposed"]["secrets_untouched"] == 20
 
 
+@pytest.mark.slow
 @shows_no_privacy
 @pytest.mark.usefixtures("briefly")
 def test_too_few_minutes_cannot_buy_a_pass(pictures):
@@ -298,6 +310,7 @@ def test_too_few_minutes_cannot_buy_a_pass(pictures):
     assert (report.verdict, report.passed) == ("inconclusive", False)
 
 
+@pytest.mark.slow
 def test_a_restorer_that_was_cut_short_counts_and_no_test_may_rely_on_it(tmp_path, monkeypatch):
     monkeypatch.setattr("unsee.nn.fitting.LEAST_STEPS", 2)
     coded(tmp_path, lambda rng: f"PIN{rng.integers(10**9)}", count=20)
@@ -305,6 +318,7 @@ def test_a_restorer_that_was_cut_short_counts_and_no_test_may_rely_on_it(tmp_pat
         unlearned(tmp_path, blank, minutes=0.001)
 
 
+@pytest.mark.slow
 def test_the_page_is_self_contained_and_shows_originals_only_on_request(unfiltered):
     originals = [page._picture(one.original) for one in unfiltered._predictions.worst]
     html, open_html = unfiltered.to_html(), unfiltered.to_html(show_originals=True)
@@ -312,6 +326,7 @@ def test_the_page_is_self_contained_and_shows_originals_only_on_request(unfilter
     assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="(.*?)"', html))
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_the_command_writes_json_a_page_and_scores_in_which_names_stay_text(run, folder, tmp_path):
     shutil.copytree(folder, tmp_path / "set")
@@ -356,6 +371,7 @@ def test_a_gate_in_percent_is_refused(pictures):
         audit.run(pictures, blank, max_accuracy=55)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_the_documented_example_runs(folder, tmp_path, monkeypatch, capsys):
     text = (ROOT / "docs/auditing.md").read_text(encoding="utf-8")
@@ -365,6 +381,7 @@ def test_the_documented_example_runs(folder, tmp_path, monkeypatch, capsys):
     assert "contrast" in Path("report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 def test_an_audit_on_a_gpu(folder, pictures):
     report = audit.run(

@@ -22,16 +22,15 @@ def test_the_bound_has_the_known_values(true, false, count, bound):
     assert tv_lower_bound([Tally(true, count, false, count)]) == pytest.approx(bound, abs=5e-7)
 
 
+@pytest.mark.slow
 def test_the_bound_holds_over_many_attackers_only_because_they_share_alpha():
     rng = np.random.default_rng(0)
-    simulations = [
+    runs = [
         [Tally(rng.binomial(200, 0.6), 200, rng.binomial(200, 0.4), 200) for _ in range(60)]
         for _ in range(200)
     ]
-    assert np.mean([tv_lower_bound(tallies) > 0.2 for tallies in simulations]) <= 0.05
-    assert (
-        np.mean([max(tv_lower_bound([t]) for t in tallies) > 0.2 for tallies in simulations]) > 0.05
-    )
+    assert np.mean([tv_lower_bound(tallies) > 0.2 for tallies in runs]) <= 0.05
+    assert np.mean([max(tv_lower_bound([t]) for t in tallies) > 0.2 for tallies in runs]) > 0.05
 
 
 def test_accuracy_is_balanced():

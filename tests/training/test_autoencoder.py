@@ -13,13 +13,14 @@ import numpy as np
 import onnx
 import pytest
 import torch
+from brief import run_in_process  # noqa: F401
 from pictures import encoded, opened, photo
 from PIL import Image
 
 import unsee
 from unsee import UnseeError, training
 from unsee.audit import PictureSet
-from unsee.core import filter_file
+from unsee.core import files, filter_file
 from unsee.nn import devices
 from unsee.training.autoencoder import game, networks, settings, trainer
 
@@ -59,9 +60,9 @@ def archive(path, graph, **changes):
         "training": {},
         "graphs": ["obfuscator.onnx"],
     }
-    with zipfile.ZipFile(path, "w") as files:
-        files.writestr("manifest.json", json.dumps(manifest | changes))
-        files.writestr("obfuscator.onnx", graph)
+    with zipfile.ZipFile(path, "w") as zipped:
+        zipped.writestr("manifest.json", json.dumps(manifest | changes))
+        zipped.writestr("obfuscator.onnx", graph)
     return path
 
 
@@ -120,6 +121,7 @@ def test_a_filter_file_gives_pytorchs_output(tmp_path):
     assert np.abs(output - (expected + 1) * 127.5).max() < 0.51
 
 
+@pytest.mark.slow
 def test_training_keeps_the_picture_and_loses_the_stamp(folder, tmp_path, device):
     filter = unsee.load(
         trained(folder, tmp_path / "f.unsee", device, epochs=40, learning_rate=2e-3)
@@ -137,6 +139,7 @@ def test_training_keeps_the_picture_and_loses_the_stamp(folder, tmp_path, device
     assert np.mean(blank) < 0.8
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_very_same_filter(run, folder, tmp_path):
     shared = ["train", *labelled.folders(folder), *FLAGS]
     words = [*shared, "-o", "killed.unsee", "--seed", 3]
@@ -147,14 +150,20 @@ def test_a_killed_run_resumes_to_the_very_same_filter(run, folder, tmp_path):
             time.sleep(0.05)
         process.kill()
     assert not (tmp_path / "killed.unsee").exists()
+    assert saved.stat().st_mode & 0o077 == 0 or sys.platform == "win32"
+    with files.whole(saved, overwrite=True) as partial:  # a kill in mid-save leaves such a file
+        partial.write_bytes(saved.read_bytes())
+    partial.touch()
     assert "differs in: seed" in run(*shared, "-o", "killed.unsee", "--seed", 4).stderr
     epochs = torch.load(saved)["step"] // 21 + 2
     done = run(*words, "--epochs", epochs)
     assert done.returncode == 0 and "resumed at step" in done.stderr and not saved.exists()
+    assert not list(tmp_path.glob("*.partial"))
     run(*shared, "-o", "whole.unsee", "--seed", 3, "--epochs", epochs)
     assert (tmp_path / "killed.unsee").read_bytes() == (tmp_path / "whole.unsee").read_bytes()
 
 
+@pytest.mark.slow
 def test_minutes_end_a_run_with_a_filter_that_needs_no_pytorch(run, folder, tmp_path):
     done = run("train", *labelled.folders(folder), *FLAGS, "-o", "f.unsee", "--minutes", 0.01)
     assert done.returncode == 0 and "time ran out" in done.stderr

@@ -10,7 +10,7 @@ import attributes
 import numpy as np
 import pytest
 import torch
-from brief import attackers_in_full  # noqa: F401
+from brief import attackers_in_full, command, run_in_process  # noqa: F401
 from pictures import photo
 from PIL import Image
 from scipy import stats
@@ -30,10 +30,10 @@ MSE = 0.004
 
 def trained(folder, data, *options):
     words = ["train", *data, "--method", "channel", "-o", folder / "f.unsee", *options]
-    done = subprocess.run([sys.executable, "-m", "unsee", *map(str, words)], capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
+    done = command(*words, cwd=folder)
+    assert done.returncode == 0, done.stderr
     assert not (folder / "f.unsee.checkpoint").exists()
-    return folder / "f.unsee", done.stderr.decode()
+    return folder / "f.unsee", done.stderr
 
 
 @pytest.fixture(scope="module")
@@ -55,6 +55,7 @@ def guessed(pictures, labels):
     return cross_val_score(LogisticRegression(max_iter=500), rows, labels, cv=3).mean()
 
 
+@pytest.mark.slow
 def test_a_blind_channel_hides_the_secret_within_its_budget(blind):
     filter, (pictures, labels) = unsee.load(blind[0]), attributes.many(900)
     outputs = [filter.apply(picture, seed=0).picture for picture in pictures]
@@ -67,6 +68,7 @@ def test_a_blind_channel_hides_the_secret_within_its_budget(blind):
     )
 
 
+@pytest.mark.slow
 def test_the_file_records_the_measured_leak(blind):
     training = filter_file.read(blind[0]).training
     leak = training["leak"]
@@ -76,6 +78,7 @@ def test_the_file_records_the_measured_leak(blind):
     assert training["pictures_of_each_value"] == [400, 400] and training["lambda"] > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("goal", "leak", "said"),
     [
@@ -93,6 +96,7 @@ def test_a_shortfall_is_recorded_and_told_at_each_use(blind, run, tmp_path, goal
     assert said in run("hide", "photo.png", "--filter", "f.unsee").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_a_goal_that_is_not_reached_gives_status_1(run, tmp_path):
     data = attributes.write(tmp_path, 280)
@@ -110,6 +114,7 @@ def test_a_goal_that_is_not_reached_gives_status_1(run, tmp_path):
         assert sum("ε of 0.1 was not reached" in one for one in shortfalls(file, leak)) == count
 
 
+@pytest.mark.slow
 def test_noise_is_fresh_unless_it_is_seeded(blind):
     filter, ([one, other], _) = unsee.load(blind[0]), attributes.many(2)
     fresh, again, same, seeded, reseeded = (
@@ -120,6 +125,7 @@ def test_noise_is_fresh_unless_it_is_seeded(blind):
     assert stats.kstest(noise.normal(50_000, 1, one), "norm").pvalue > 0.01
 
 
+@pytest.mark.slow
 def test_the_bound_on_the_code_holds_for_any_picture(blind):
     [channel] = unsee.load(blind[0])._redactor.channels
     pictures = np.array(attributes.many(20)[0])
@@ -129,6 +135,7 @@ def test_the_bound_on_the_code_holds_for_any_picture(blind):
     assert tight.tv_upper_bound == pytest.approx(stats.norm.cdf(0.5) - stats.norm.cdf(-0.5))
 
 
+@pytest.mark.slow
 def test_no_pixel_of_a_larger_picture_passes_through(blind):
     filter, flat = unsee.load(blind[0]), np.full((64, 96, 4), 128, np.uint8)
     checked = (flat + 40 * (np.indices((64, 96)).sum(0) % 2 * 2 - 1)[..., None]).astype(np.uint8)
@@ -136,13 +143,26 @@ def test_no_pixel_of_a_larger_picture_passes_through(blind):
     assert np.array_equal(one, other) and one.shape == flat.shape and one[..., 3].min() == 255
 
 
+@pytest.mark.slow
 def test_hide_needs_no_pytorch_and_warns_of_size_and_seed(blind, run, tmp_path):
     (tmp_path / "torch.py").write_text("raise ImportError")  # the folder is first on the path
-    done = run("hide", "photo.png", "--filter", blind[0], "--seed", 3)
+    words = [
+        sys.executable,
+        "-m",
+        "unsee",
+        "hide",
+        "photo.png",
+        "--filter",
+        blind[0],
+        "--seed",
+        "3",
+    ]
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert done.returncode == 0 and "works at 16×16" in done.stderr and "seeded" in done.stderr
     assert Image.open(tmp_path / "photo.unsee.png").size == Image.open(tmp_path / "photo.png").size
 
 
+@pytest.mark.slow
 def test_an_aware_channel_hides_three_values_when_it_is_told_them(aware):
     filter, (pictures, labels) = unsee.load(aware), attributes.many(600, 3)
     names = np.array(["calm", " CHOPPY", "Rough"])[labels]
@@ -155,6 +175,7 @@ def test_an_aware_channel_hides_three_values_when_it_is_told_them(aware):
     assert not np.array_equal(lied, outputs[0])
 
 
+@pytest.mark.slow
 def test_a_secret_value_goes_to_aware_channels_alone(aware, blind, run, tmp_path):
     for options, said in [
         (["--filter", aware], "needs the picture's own secret value"),
@@ -172,6 +193,7 @@ def test_a_secret_value_goes_to_aware_channels_alone(aware, blind, run, tmp_path
     assert [channel.told(value).secret for value in ("Yes", True, 1.0, "-1", 0)] == [1, 1, 1, 0, 0]
 
 
+@pytest.mark.slow
 def test_an_audit_takes_every_pair_of_values_and_averages_releases(aware):
     pictures = audit.PictureSet.from_table(aware.with_name("labels.csv"), secret="waves")
     report = audit.run(pictures, unsee.load(aware))
@@ -189,6 +211,7 @@ def test_an_audit_takes_every_pair_of_values_and_averages_releases(aware):
     assert "calm" in report.to_html() and len(report.to_csv().splitlines()) > 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change", [{"radius": math.inf}, {"values": ["1"]}, {"size": 32}, {"aware": True}]
 )

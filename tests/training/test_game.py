@@ -25,6 +25,7 @@ def shorter(monkeypatch):
     monkeypatch.setattr(finite, "PACE", replace(finite.PACE, rounds=2000, generator_rate=0.02))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("source", "aware"), [(BITS, False), (BITS, True), (THREE, False)])
 def test_the_learned_channel_is_near_the_optimum(source, aware):
     sources, priors, costs = source
@@ -35,6 +36,7 @@ def test_the_learned_channel_is_near_the_optimum(source, aware):
     assert tv == pytest.approx(0.1, abs=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("goal", "expected"),
     [(Goal(max_mse=0.14), 0.3), (Goal(weight=0.2), 0.6), (Goal(weight=1), 0)],
@@ -64,6 +66,7 @@ def opened(tmp_path_factory):
         yield channels, partition, folder / "checkpoint", budget
 
 
+@pytest.mark.slow
 def test_a_filter_its_attackers_and_their_scoring_share_no_picture(opened):
     partition = opened[1]
     parts = partition.training, partition.attack, partition.scoring
@@ -71,12 +74,14 @@ def test_a_filter_its_attackers_and_their_scoring_share_no_picture(opened):
     assert len(set(np.concatenate(parts))) == sum(map(len, parts))
 
 
+@pytest.mark.slow
 def test_the_curvature_of_a_squared_error_is_exact(opened):
     representation = opened[0]._representation
     found = utilities.curvature(utilities.l2, representation, representation.basis.leading(30))
     assert torch.allclose(found * 3 * 16**2, torch.eye(30), atol=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_the_utility_decides_what_is_kept(opened, tmp_path):
     channels, _, _, budget = opened
@@ -101,6 +106,7 @@ def test_the_utility_decides_what_is_kept(opened, tmp_path):
     assert errors["red"][0] < errors["blue"][0] / 1.5 and errors["blue"][2] < errors["red"][2] / 1.5
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_a_smaller_epsilon_costs_more_distortion(opened):
     channels, _, _, budget = opened
@@ -108,6 +114,7 @@ def test_a_smaller_epsilon_costs_more_distortion(opened):
     assert loose.training["mse"] < tight.training["mse"] < channels._representation.variance / 2
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_a_second_run_takes_its_stages_from_the_checkpoint(opened, monkeypatch):
     channels, partition, checkpoint, budget = opened

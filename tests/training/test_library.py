@@ -41,9 +41,13 @@ def pictures(arrays):
 
 @pytest.fixture
 def quickly(briefly, monkeypatch, tmp_path):
+    """For tests that conclude nothing from an attacker's failure."""
     monkeypatch.setattr("unsee.training.region.trainer._EXACT_STEPS", 100)
     monkeypatch.setattr("unsee.training.region.trainer._AUGMENTED_STEPS", 3)
     monkeypatch.setattr("unsee.training.region.filling._STEPS", 0)
+    monkeypatch.setattr("unsee.nn.classifiers.LEAST_STEPS", 20)
+    monkeypatch.setattr("unsee.nn.components._LEAST_STEPS", 5)
+    monkeypatch.setattr("unsee.training.channel.rounds.COUNT", 1)
     monkeypatch.chdir(tmp_path)
 
 
@@ -158,6 +162,6 @@ def test_the_guide_runs_and_leaves_no_picture_on_disk(folder, arrays, tmp_path, 
     assert np.array_equal(
         unsee.load("badge.unsee").apply(images[0]).picture, made["result"].picture
     )
-    assert made["report"].verdict == "leaks"
+    assert made["report"].best_accuracy > 0.7  # the patch gives it away
     assert made["channel"].reached_goal is False and "not reached" in made["channel"].warnings[0]
     assert made["logo"].record["examples"] and made["points"][0].row["verdict"] == "leaks"

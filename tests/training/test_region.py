@@ -2,8 +2,6 @@
 
 import json
 import math
-import subprocess
-import sys
 from pathlib import Path
 
 import cv2
@@ -11,7 +9,7 @@ import labelled
 import numpy as np
 import pytest
 import torch
-from brief import attackers_in_full  # noqa: F401
+from brief import attackers_in_full, command, run_in_process  # noqa: F401
 from pictures import background, covered
 from PIL import Image
 
@@ -64,11 +62,12 @@ def taught(tmp_path_factory):
         "-o",
         folder / "mine.unsee",
     ]
-    done = subprocess.run([sys.executable, "-m", "unsee", *words], capture_output=True, text=True)
+    done = command(*words, cwd=folder)
     assert done.returncode == 0, done.stderr
     return folder, done.stderr
 
 
+@pytest.mark.slow
 def test_all_of_the_secret_and_its_marker_is_covered_and_little_else(taught):
     filter, rng, whole, shares = (
         unsee.load(taught[0] / "mine.unsee"),
@@ -86,6 +85,7 @@ def test_all_of_the_secret_and_its_marker_is_covered_and_little_else(taught):
     assert np.median(shares) < 1.15  # one box may take in both, where they are close
 
 
+@pytest.mark.slow
 def test_decoys_hide_that_there_was_a_secret(taught, tmp_path):
     folder = labelled.write(tmp_path, 1100, side=SIDE, stamp=with_marker)
     pictures = audit.PictureSet.from_table(folder / "labels.csv", secret="secret")
@@ -99,6 +99,7 @@ def test_decoys_hide_that_there_was_a_secret(taught, tmp_path):
     assert found["replay"]["accuracy"] < 0.62
 
 
+@pytest.mark.slow
 def test_the_person_is_told_how_it_went(taught):
     folder, log = taught
     assert "Misses, where nothing was found: 0 of 120" in log
@@ -115,6 +116,7 @@ def test_the_person_is_told_how_it_went(taught):
     assert (folder / "mine.unsee").stat().st_size < 3e6
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_folders_that_do_not_differ_give_a_plain_warning(run, tmp_path):
     labelled.write(tmp_path, 60, are_paired=False, stamp=lambda picture, rng: (picture, []))
@@ -123,6 +125,7 @@ def test_folders_that_do_not_differ_give_a_plain_warning(run, tmp_path):
     assert "It learned nothing" in run("hide", "photo.png", "--filter", "f.unsee").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_a_difference_in_the_background_is_named_and_a_kill_loses_one_stage(tmp_path, monkeypatch):
     monkeypatch.setattr(trainer, "_EXACT_STEPS", 100)
@@ -173,6 +176,7 @@ def photos(folder, count, *, has_badge=False, seed=0):
     return places
 
 
+@pytest.mark.slow
 def test_one_cut_out_trains_it_at_other_sizes_and_angles(tmp_path, monkeypatch, device):
     monkeypatch.setattr(trainer, "_AUGMENTED_STEPS", 250)
     photos(tmp_path / "public", 30)
@@ -191,6 +195,7 @@ def test_one_cut_out_trains_it_at_other_sizes_and_angles(tmp_path, monkeypatch, 
         assert mask.sum() < 4 * side**2
 
 
+@pytest.mark.slow
 def test_a_backbone_in_a_folder_locates_the_secret_in_photos(tmp_path):
     from transformers import Dinov2Config, Dinov2Model
 
@@ -266,6 +271,7 @@ def test_wrong_usage_is_named(run, tmp_path, words, cause):
     assert not list(tmp_path.glob("f.*"))
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_a_class_of_one_group_is_refused_and_a_table_without_a_test_split_is_named(tmp_path):
     labelled.write(tmp_path, 20, stamp=lambda picture, rng: (picture[::-1], []))

@@ -11,6 +11,7 @@ import attributes
 import numpy as np
 import pytest
 import torch
+from brief import run_in_process  # noqa: F401
 from PIL import Image
 from test_channel import guessed
 
@@ -51,6 +52,7 @@ def budget():
     return Budget(math.inf, 0, torch.device("cpu"), silent)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["Local DP", "blur", "detect-and-perturb", "leace"])
 def test_a_baseline_matches_a_distortion(contents, name):
     subject = audit.baseline(name, max_mse=0.004, seed=0).fitted(contents, budget())
@@ -64,6 +66,7 @@ def test_a_baseline_matches_a_distortion(contents, name):
         assert guessed(before, drawn.labels) > 0.9 > 0.65 > guessed(after, drawn.labels)
 
 
+@pytest.mark.slow
 def test_a_baseline_that_cannot_keep_to_its_budget_says_so(contents):
     [warning] = audit.baseline("leace", max_mse=1e-5).fitted(contents, budget()).warnings
     assert "MSE of 1e-05 was not reached" in warning and isinstance(warning, subjects.Shortfall)
@@ -76,6 +79,7 @@ def test_attackers_get_pictures_of_their_own_where_the_table_gives_them_none(con
     assert counts == [[320, 0, 80], [160, 160, 80]]
 
 
+@pytest.mark.slow
 def test_averaging_finds_what_one_noisy_release_hides(contents):
     drawn, noisy = sample.drawn(contents, {}), audit.baseline("laplace", epsilon=700, seed=0)
     releases = noisy.release(drawn.given(place, noisy) for place in range(len(drawn.rows)))
@@ -86,6 +90,7 @@ def test_averaging_finds_what_one_noisy_release_hides(contents):
     assert max(result.accuracy for result in averaging.attacked(drawn, noisy, 256, budget())) > 0.8
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_a_sweep_writes_its_curves_and_resumes(data, run, tmp_path):
     (tmp_path / "fade.py").write_text(FADE)
@@ -93,6 +98,7 @@ def test_a_sweep_writes_its_curves_and_resumes(data, run, tmp_path):
     words = ["sweep", *data, "-o", "out", "--methods", "Channel", "--max-mse", "0.004", "--json"]
     done = run(*words, "--command", command, "--strengths", "0.1, =bad")
     assert done.returncode == 2 and "FAILED: command, strength =bad" in done.stderr
+    assert done.stderr.count("FAILED") == 1, done.stderr
     channel, faded = json.loads(done.stdout)
     # These attackers are shortened. That the channel hides the secret is shown by `guessed` below.
     assert channel["accuracy"] < 0.75 < 0.9 < faded["accuracy"] and 0.003 < channel["mse"] < 0.005
