@@ -55,7 +55,9 @@ def declare(parser: ArgumentParser) -> None:
         help="where the secrets are, for more attacks",
     )
     parser.add_argument(
-        "--restore", action="store_true", help="add an attacker who first learns to undo the filter"
+        "--restore",
+        action="store_true",
+        help="add an attacker who first learns to invert the filter",
     )
     parser.add_argument(
         "--no-averaging",
@@ -164,9 +166,10 @@ def run(
     )
     subject = _subject(**given)
     from unsee import audit
+    from unsee.nn import devices
 
     audit.runner.check(max_accuracy, minutes, size, seed)
-    with tasks.shown() as progress:
+    with devices.explained(), tasks.shown() as progress:
         pictures = source.read(progress)
         left = minutes and max(minutes - (time.monotonic() - started) / 60, 0.01)
         result = audit.run(

@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeVar, cast
 
 import torch
 
+from unsee.core import files
 from unsee.core.errors import UnseeError
 
 _LEAST_INTERVAL = 5  # seconds
@@ -20,15 +21,21 @@ class Stateful(Protocol):
 
 
 class Checkpoint:
-    """`run` is whatever must be the same for a saved state to be of use."""
+    """`run` is whatever must be the same for a saved state to be of use.
 
-    def __init__(self, path: Path, run: dict[str, Any], parts: list[Stateful]) -> None:
+    Without a path, nothing is saved.
+    """
+
+    def __init__(self, path: Path | None, run: dict[str, Any], parts: list[Stateful]) -> None:
         self._path, self._run, self._parts = path, run, parts
         self._due = time.monotonic() + _LEAST_INTERVAL
+        if path:  # a kill may have left a large file half written; 0.1 had one name for those
+            files.remove_partials([path])
+            path.with_name(f"{path.name}.partial").unlink(missing_ok=True)
 
     def restore(self) -> int:
         """The number of steps that were done."""
-        if not self._path.exists():
+        if self._path is None or not self._path.exists():
             return 0
         advice = "delete it to start again, or give another output"
         try:
@@ -47,12 +54,15 @@ class Checkpoint:
         return step
 
     def save(self, step: int) -> None:
+        if self._path is None:
+            return
         started = time.monotonic()
         states = [part.state_dict() for part in self._parts]
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with (partial := _partial(self._path)).open("wb") as file:
+        with (
+            files.whole(self._path, overwrite=True, mode=files.PRIVATE) as partial,
+            partial.open("wb") as file,
+        ):
             torch.save({"run": self._run, "step": step, "parts": states}, file)
-        partial.replace(self._path)
         ended = time.monotonic()
         self._due = ended + max(_LEAST_INTERVAL, _WORK_PER_SAVE * (ended - started))
 
@@ -61,10 +71,10 @@ class Checkpoint:
             self.save(step)
 
 
-class Shelf:
+class StageCache:
     """Results of stages, each saved once it is made. They are tensors and plain values."""
 
-    def __init__(self, path: Path, run: dict[str, Any]) -> None:
+    def __init__(self, path: Path | None, run: dict[str, Any]) -> None:
         self._results: dict[str, Any] = {}
         self._checkpoint = Checkpoint(path, run, [self])
         self._checkpoint.restore()
@@ -75,6 +85,9 @@ class Shelf:
     def load_state_dict(self, state: dict[str, Any], /) -> None:
         self._results = dict(state)
 
+    def __len__(self) -> int:
+        return len(self._results)
+
     def forget(self, prefix: str) -> None:
         self._results = {n: r for n, r in self._results.items() if not n.startswith(prefix)}
         self._checkpoint.save(len(self._results))
@@ -84,13 +97,3 @@ class Shelf:
             self._results[name] = make()
             self._checkpoint.save(len(self._results))
         return cast(_Result, self._results[name])
-
-
-def _partial(path: Path) -> Path:
-    """One name for every attempt, so that kills leave no pile of large files."""
-    return path.with_name(f"{path.name}.partial")
-
-
-def remove(path: Path) -> None:
-    path.unlink(missing_ok=True)
-    _partial(path).unlink(missing_ok=True)

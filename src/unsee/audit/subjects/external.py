@@ -11,7 +11,7 @@ from unsee.audit.subjects.subjects import Given, Release, Subject
 from unsee.batch import inputs
 from unsee.core.errors import UnseeError
 from unsee.core.threads import mapped
-from unsee.data.picture_set import opened
+from unsee.data.contents import opened
 from unsee.data.rows import composed
 from unsee.data.store import room
 from unsee.io.pictures import conversion, formats
@@ -71,7 +71,7 @@ def outputs(folder: str | os.PathLike[str]) -> Subject:
                 )
             yield found[0]
 
-    warning = "The outputs were made earlier, so their maker may have seen labels in file names."
+    warning = "The outputs were made earlier, so the tool may have seen labels in file names."
     return Subject(
         f"the outputs in {root}", lambda givens: mapped(_release, paths(givens)), False, (warning,)
     )

@@ -13,16 +13,16 @@ import numpy as np
 import onnx
 import pytest
 import torch
+from brief import run_in_process  # noqa: F401
 from pictures import encoded, opened, photo
 from PIL import Image
 
 import unsee
-from unsee import UnseeError
+from unsee import UnseeError, training
 from unsee.audit import PictureSet
-from unsee.core import filter_file
-from unsee.core.progress import silent
+from unsee.core import files, filter_file
 from unsee.nn import devices
-from unsee.training import autoencoder, game, networks, settings
+from unsee.training.autoencoder import game, networks, settings, trainer
 
 SMALL = {"size": 16, "width": 0.06, "batch_size": 20}
 FLAGS = [
@@ -45,16 +45,8 @@ def folder(tmp_path_factory):
 
 
 def trained(folder, path, device="cpu", **changes):
-    contents = PictureSet.from_table(folder / "labels.csv", secret="secret")._contents
-    file = autoencoder.train(
-        contents,
-        settings.Settings(**{**SMALL, **changes}),
-        checkpoint=path.with_suffix(".checkpoint"),
-        deadline=math.inf,
-        device=torch.device(device),
-        progress=silent,
-    )
-    path.write_bytes(filter_file.dumps(file))
+    pictures = PictureSet.from_table(folder / "labels.csv", secret="secret")
+    training.train_autoencoder(pictures, device=device, strict=False, **SMALL | changes).save(path)
     return path
 
 
@@ -68,9 +60,9 @@ def archive(path, graph, **changes):
         "training": {},
         "graphs": ["obfuscator.onnx"],
     }
-    with zipfile.ZipFile(path, "w") as files:
-        files.writestr("manifest.json", json.dumps(manifest | changes))
-        files.writestr("obfuscator.onnx", graph)
+    with zipfile.ZipFile(path, "w") as zipped:
+        zipped.writestr("manifest.json", json.dumps(manifest | changes))
+        zipped.writestr("obfuscator.onnx", graph)
     return path
 
 
@@ -123,12 +115,13 @@ def test_a_filter_file_gives_pytorchs_output(tmp_path):
             torch.nn.init.normal_(weights, std=0.1)
     picture = labelled.scene(np.random.default_rng(0))[0]
     expected = network(devices.tensor(picture[None], "cpu"))[0].detach().permute(1, 2, 0).numpy()
-    path = archive(tmp_path / "f.unsee", autoencoder.exported(network, 16))
+    path = archive(tmp_path / "f.unsee", trainer.exported(network, 16))
     output = unsee.load(path).apply(picture).picture
     assert output.std() > 10
     assert np.abs(output - (expected + 1) * 127.5).max() < 0.51
 
 
+@pytest.mark.slow
 def test_training_keeps_the_picture_and_loses_the_stamp(folder, tmp_path, device):
     filter = unsee.load(
         trained(folder, tmp_path / "f.unsee", device, epochs=40, learning_rate=2e-3)
@@ -146,6 +139,7 @@ def test_training_keeps_the_picture_and_loses_the_stamp(folder, tmp_path, device
     assert np.mean(blank) < 0.8
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_very_same_filter(run, folder, tmp_path):
     shared = ["train", *labelled.folders(folder), *FLAGS]
     words = [*shared, "-o", "killed.unsee", "--seed", 3]
@@ -156,19 +150,25 @@ def test_a_killed_run_resumes_to_the_very_same_filter(run, folder, tmp_path):
             time.sleep(0.05)
         process.kill()
     assert not (tmp_path / "killed.unsee").exists()
+    assert saved.stat().st_mode & 0o077 == 0 or sys.platform == "win32"
+    with files.whole(saved, overwrite=True) as partial:  # a kill in mid-save leaves such a file
+        partial.write_bytes(saved.read_bytes())
+    partial.touch()
     assert "differs in: seed" in run(*shared, "-o", "killed.unsee", "--seed", 4).stderr
     epochs = torch.load(saved)["step"] // 21 + 2
     done = run(*words, "--epochs", epochs)
     assert done.returncode == 0 and "resumed at step" in done.stderr and not saved.exists()
+    assert not list(tmp_path.glob("*.partial"))
     run(*shared, "-o", "whole.unsee", "--seed", 3, "--epochs", epochs)
     assert (tmp_path / "killed.unsee").read_bytes() == (tmp_path / "whole.unsee").read_bytes()
 
 
+@pytest.mark.slow
 def test_minutes_end_a_run_with_a_filter_that_needs_no_pytorch(run, folder, tmp_path):
     done = run("train", *labelled.folders(folder), *FLAGS, "-o", "f.unsee", "--minutes", 0.01)
     assert done.returncode == 0 and "time ran out" in done.stderr
-    training = filter_file.read(tmp_path / "f.unsee").training
-    assert (training["private_pictures"], training["is_finished"]) == (210, False)
+    record = filter_file.read(tmp_path / "f.unsee").training
+    assert (record["private_pictures"], record["is_finished"]) == (210, False)
     program = "import sys; sys.modules['torch'] = None; from unsee.cli import main; main()"
 
     def without_pytorch(*words):

@@ -1,4 +1,4 @@
-"""The pictures that a filter is taught from, shrunk and put on disk."""
+"""The pictures that a filter is trained on, shrunk and put on disk."""
 
 import numpy as np
 
@@ -6,15 +6,14 @@ from unsee.core import boxes
 from unsee.core.arrays import Array
 from unsee.core.boxes import Size
 from unsee.core.errors import UnseeError
-from unsee.core.progress import Progress, counting
-from unsee.core.threads import mapped
+from unsee.core.progress import Progress
 from unsee.data import splits
-from unsee.data.picture_set import Contents
+from unsee.data.contents import Contents
 from unsee.data.store import Store
 from unsee.detectors import taught
 
 Found = dict[int, Array]
-"""The boxes in each private picture, by its place in the course."""
+"""The boxes in each private picture, by its place in the dataset."""
 SMALL = 64
 """Pictures up to this long are never resampled, and their secrets are covered to the pixel."""
 LONGEST = 1024
@@ -31,7 +30,7 @@ def shrunk(rgb: Array, longest: int) -> Array:
     return taught.resized(rgb, (max(round(width * scale), 1), max(round(height * scale), 1)))
 
 
-class Course:
+class Dataset:
     """Places count in the store. `sources` gives each one's place in the picture set."""
 
     def __init__(self, contents: Contents, places: Array, store: Store, progress: Progress) -> None:
@@ -42,12 +41,8 @@ class Course:
         kept = [by_group[contents.labels[by_group] == label][:most] for label in (0, 1)]
         self.sources, self.pictures = np.concatenate(kept), store
         self.labels, self.groups = contents.labels[self.sources], contents.groups[self.sources]
-        self.true_sizes, stored = contents.sizes[self.sources], []
-        read = mapped(lambda place: shrunk(contents.rgb(place), LONGEST), self.sources)
-        for picture in counting(read, len(self.sources), "Preparing pictures", progress):
-            store.append(picture)
-            stored.append(picture.shape[1::-1])
-        self.sizes: Array = np.array(stored)
+        store.extend(contents.shrunk(self.sources, shrunk, LONGEST, progress))
+        self.true_sizes, self.sizes = contents.sizes[self.sources], store.sizes
         self.is_small = bool(self.sizes.max() <= SMALL)
         share = min(_VALIDATION_SHARE, _MOST_VALIDATION / len(self.labels))
         share = max(share, min(_LEAST_VALIDATION / np.bincount(self.labels).min(), 0.5))

@@ -1,9 +1,7 @@
-"""Teaching a region filter from picture-level labels, and from cut-outs."""
+"""Training a region filter from picture-level labels, and from cut-outs."""
 
 import json
 import math
-import subprocess
-import sys
 from pathlib import Path
 
 import cv2
@@ -11,29 +9,26 @@ import labelled
 import numpy as np
 import pytest
 import torch
-from brief import attackers_in_full  # noqa: F401
+from brief import attackers_in_full, command, run_in_process  # noqa: F401
 from pictures import background, covered
 from PIL import Image
 
 import unsee
-from unsee import UnseeError, audit
+from unsee import UnseeError, audit, training
 from unsee.core import boxes, filter_file
 from unsee.core.progress import silent
-from unsee.data import rows
-from unsee.data.picture_set import Contents
 from unsee.data.store import Store
 from unsee.nn.budget import Budget
-from unsee.training.region import backbone, cutouts, rounds, teaching, trial
+from unsee.training.region import backbone, evaluation, rounds, trainer
 from unsee.training.region.attack import Attack
-from unsee.training.region.course import Course
-from unsee.training.region.settings import Settings
+from unsee.training.region.dataset import Dataset
 
 SIDE = 24
 KEY = b"0123456789abcdef"
 
 
-def budget(progress=silent, device="cpu"):
-    return Budget(math.inf, 0, torch.device(device), progress)
+def budget():
+    return Budget(math.inf, 0, torch.device("cpu"), silent)
 
 
 def contents(folder):
@@ -56,7 +51,7 @@ def with_marker(picture, rng):
 def taught(tmp_path_factory):
     """A folder with mine.unsee, from pictures that are not copies of each other; and the log."""
     folder = labelled.write(
-        tmp_path_factory.mktemp("set"), 400, side=SIDE, are_twins=False, stamp=with_marker
+        tmp_path_factory.mktemp("set"), 400, side=SIDE, are_paired=False, stamp=with_marker
     )
     words = [
         "train",
@@ -67,11 +62,12 @@ def taught(tmp_path_factory):
         "-o",
         folder / "mine.unsee",
     ]
-    done = subprocess.run([sys.executable, "-m", "unsee", *words], capture_output=True, text=True)
+    done = command(*words, cwd=folder)
     assert done.returncode == 0, done.stderr
     return folder, done.stderr
 
 
+@pytest.mark.slow
 def test_all_of_the_secret_and_its_marker_is_covered_and_little_else(taught):
     filter, rng, whole, shares = (
         unsee.load(taught[0] / "mine.unsee"),
@@ -89,6 +85,7 @@ def test_all_of_the_secret_and_its_marker_is_covered_and_little_else(taught):
     assert np.median(shares) < 1.15  # one box may take in both, where they are close
 
 
+@pytest.mark.slow
 def test_decoys_hide_that_there_was_a_secret(taught, tmp_path):
     folder = labelled.write(tmp_path, 1100, side=SIDE, stamp=with_marker)
     pictures = audit.PictureSet.from_table(folder / "labels.csv", secret="secret")
@@ -102,6 +99,7 @@ def test_decoys_hide_that_there_was_a_secret(taught, tmp_path):
     assert found["replay"]["accuracy"] < 0.62
 
 
+@pytest.mark.slow
 def test_the_person_is_told_how_it_went(taught):
     folder, log = taught
     assert "Misses, where nothing was found: 0 of 120" in log
@@ -118,39 +116,43 @@ def test_the_person_is_told_how_it_went(taught):
     assert (folder / "mine.unsee").stat().st_size < 3e6
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_folders_that_do_not_differ_give_a_plain_warning(run, tmp_path):
-    labelled.write(tmp_path, 60, are_twins=False, stamp=lambda picture, rng: (picture, []))
+    labelled.write(tmp_path, 60, are_paired=False, stamp=lambda picture, rng: (picture, []))
     done = run("train", *labelled.folders(tmp_path), "-o", "f.unsee", "--hide-presence")
     assert (done.returncode, "Warning: It learned nothing" in done.stderr) == (1, True)
     assert "It learned nothing" in run("hide", "photo.png", "--filter", "f.unsee").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_a_difference_in_the_background_is_named_and_a_kill_loses_one_stage(tmp_path, monkeypatch):
-    monkeypatch.setattr(teaching, "_EXACT_STEPS", 100)
+    monkeypatch.setattr(trainer, "_EXACT_STEPS", 100)
 
     def greener(picture, rng):
         return cv2.add(picture, (0, 90, 0, 0)), []
 
-    pictures = contents(labelled.write(tmp_path, 40, are_twins=False, stamp=greener))
+    labelled.write(tmp_path, 40, are_paired=False, stamp=greener)
+    pictures = training.PictureSet.from_table(tmp_path / "labels.csv", secret="secret")
     tasks, saved = [], tmp_path / "f.checkpoint"
 
     def killing(task, share):
-        if task.startswith("Teaching the finder"):
+        if task.startswith("Training the detector"):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        teaching.train(pictures, Settings(), [], checkpoint=saved, budget=budget(killing))
-    file, _ = teaching.train(
-        pictures, Settings(), [], checkpoint=saved, budget=budget(lambda t, _: tasks.append(t))
-    )
-    assert not any(task.startswith("Round") for task in tasks)
-    assert "probably learned the background" in file.settings["warnings"][0]
-    with pytest.raises(UnseeError, match="differs in: hides presence"):
-        teaching.train(
-            pictures, Settings(hides_presence=True), [], checkpoint=saved, budget=budget()
+        training.train_region(pictures, checkpoint=saved, progress=killing, device="cpu")
+    assert saved.exists()
+    with pytest.warns(UserWarning) as issued:
+        filter = training.train_region(
+            pictures, checkpoint=saved, progress=lambda task, _: tasks.append(task), device="cpu"
         )
+    assert not any(task.startswith("Round") for task in tasks)
+    assert "probably learned the background" in filter.warnings[0]
+    assert filter.warnings[0] in [str(one.message) for one in issued]
+    with pytest.raises(UnseeError, match="differs in: hides presence"):
+        training.train_region(pictures, hide_presence=True, checkpoint=saved)
 
 
 def badge(side=60):
@@ -174,23 +176,15 @@ def photos(folder, count, *, has_badge=False, seed=0):
     return places
 
 
-def test_one_cut_out_teaches_it_at_other_sizes_and_angles(tmp_path, monkeypatch, device):
-    monkeypatch.setattr(teaching, "_VARIED_STEPS", 250)
+@pytest.mark.slow
+def test_one_cut_out_trains_it_at_other_sizes_and_angles(tmp_path, monkeypatch, device):
+    monkeypatch.setattr(trainer, "_AUGMENTED_STEPS", 250)
     photos(tmp_path / "public", 30)
-    (tmp_path / "examples").mkdir()
-    badge().save(tmp_path / "examples" / "badge.png")
-    public = Contents(rows.from_folder(tmp_path / "public", "public"), silent)
-    examples, saved = cutouts.read(tmp_path / "examples"), tmp_path / "f.checkpoint"
-    file, tried = teaching.train(
-        public,
-        Settings(hides_presence=True),
-        examples,
-        checkpoint=saved,
-        budget=budget(device=device),
+    public, clean = training.PictureSet.from_public(tmp_path / "public"), background(500, 400, 99)
+    filter = training.train_region(
+        public, examples=[badge()], hide_presence=True, device=device, strict=False
     )
-    (tmp_path / "f.unsee").write_bytes(filter_file.dumps(file))
-    filter, clean = unsee.load(tmp_path / "f.unsee"), background(500, 400, 99)
-    assert tried.has_learned
+    assert filter.reached_goal
     assert filter.scan(clean) == ()
     assert {region.kind for region in filter.apply(clean, key=KEY).regions} == {"decoy"}
     for side, degrees in ((30, 0), (70, 130), (200, 40)):
@@ -201,6 +195,7 @@ def test_one_cut_out_teaches_it_at_other_sizes_and_angles(tmp_path, monkeypatch,
         assert mask.sum() < 4 * side**2
 
 
+@pytest.mark.slow
 def test_a_backbone_in_a_folder_locates_the_secret_in_photos(tmp_path):
     from transformers import Dinov2Config, Dinov2Model
 
@@ -212,12 +207,12 @@ def test_a_backbone_in_a_folder_locates_the_secret_in_photos(tmp_path):
     photos(tmp_path / "public", 40, seed=100)
     pictures = contents(tmp_path)
     with Store() as store:
-        course = Course(pictures, pictures.to_train_on(10), store, silent)
-        attacker = backbone.Backbone(backbone.loaded(str(tmp_path / "model")), course, budget())
-        kept = rounds.chosen(rounds.played(attacker, course, budget(), 2), course)
+        dataset = Dataset(pictures, pictures.to_train_on(10), store, silent)
+        attacker = backbone.Backbone(backbone.loaded(str(tmp_path / "model")), dataset, budget())
+        kept = rounds.chosen(rounds.played(attacker, dataset, budget(), 2), dataset)
     hits = []
     for place, found in kept.found.items():
-        x, y = places[pictures.rows[course.sources[place]].path]
+        x, y = places[pictures.rows[dataset.sources[place]].path]
         hits.append(boxes.mask(found, (160, 128))[y : y + 40, x : x + 40].any())
     assert np.mean(hits) > 0.7  # its weights are random, so it sees little more than colour
     assert kept.cover < 0.05
@@ -238,17 +233,19 @@ def test_later_rounds_are_kept_only_if_they_end_the_leak(tmp_path, leaks, kept):
         return Attack(private, np.zeros(100), 0.05, lambda sure: more)
 
     with Store() as store:
-        course = Course(pictures, pictures.to_train_on(10), store, silent)
-        played = rounds.played(attacker, course, budget(), 3)
+        dataset = Dataset(pictures, pictures.to_train_on(10), store, silent)
+        played = rounds.played(attacker, dataset, budget(), 3)
     assert len(played) == len(leaks)
-    assert {len(seen) for seen in rounds.chosen(played, course).found.values()} == {kept}
+    assert {len(seen) for seen in rounds.chosen(played, dataset).found.values()} == {kept}
 
 
 def test_a_background_that_still_gives_it_away_is_named():
-    tried = trial.Trial(private=30, missed=0, public=30, false_alarms=1, cover=0.05, sheet=b"")
+    result = evaluation.Evaluation(
+        private=30, missed=0, public=30, false_alarms=1, cover=0.05, sheet=b""
+    )
     for auc, count in ((0.55, 0), (0.95, 1)):
-        training = {"rounds": [{"is_kept": True, "cover": 0.05, "auc": auc}], "training_done": 1}
-        assert len(trial.warnings(tried, training)) == count
+        record = {"rounds": [{"is_kept": True, "cover": 0.05, "auc": auc}], "training_done": 1}
+        assert len(evaluation.warnings(result, record)) == count
 
 
 @pytest.mark.parametrize(
@@ -274,6 +271,7 @@ def test_wrong_usage_is_named(run, tmp_path, words, cause):
     assert not list(tmp_path.glob("f.*"))
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("briefly")
 def test_a_class_of_one_group_is_refused_and_a_table_without_a_test_split_is_named(tmp_path):
     labelled.write(tmp_path, 20, stamp=lambda picture, rng: (picture[::-1], []))
@@ -283,10 +281,11 @@ def test_a_class_of_one_group_is_refused_and_a_table_without_a_test_split_is_nam
     )
 
     def train(**columns):
-        pictures = audit.PictureSet.from_table(table, secret="secret", **columns)._contents
-        return teaching.train(pictures, Settings(), [], checkpoint=tmp_path / "c", budget=budget())
+        return training.train_region(audit.PictureSet.from_table(table, secret="secret", **columns))
 
     with pytest.raises(UnseeError, match="of one group"):
         train(group="clip")
-    _, tried = train()
-    assert (tried.was_taught, tried.private, tried.has_learned) == (True, 20, False)
+    with pytest.raises(training.MissedGoalError, match="It learned nothing") as missed:
+        train()
+    held = (filter := missed.value.filter).record["held_out"]
+    assert (held["was_taught"], held["private"], filter.reached_goal) == (True, 20, False)
