@@ -55,7 +55,7 @@ def test_an_array_keeps_its_shape_and_type(array):
     ("dtype", "outlier"), [("uint16", 65535), ("float32", -9999), ("float32", -3e38)]
 )
 @pytest.mark.parametrize("rows", [1, 40])
-def test_outlying_samples_do_not_blind_the_finder(dtype, outlier, rows):
+def test_outlying_samples_do_not_blind_the_detector(dtype, outlier, rows):
     array = photo()[..., 1].astype(dtype)
     array[:rows, : 10 * rows] = outlier
     assert covered(unsee.scan(array), array.shape)[BOX].all()

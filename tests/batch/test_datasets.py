@@ -76,11 +76,11 @@ def test_resume_loses_nothing_of_the_users(run, tmp_path, home):
 
 
 def test_saved_regions_count_by_name_and_are_no_manifest(run, tmp_path):
-    shutil.copy(tmp_path / "photo.png", tmp_path / "twin.png")
+    shutil.copy(tmp_path / "photo.png", tmp_path / "copy.png")
     box = {"polygon": [[140, 50], [276, 50], [276, 186], [140, 186]]}
-    pictures = [{"file": "photo.png", "regions": []}, {"file": "twin.png", "regions": [box]}]
+    pictures = [{"file": "photo.png", "regions": []}, {"file": "copy.png", "regions": [box]}]
     (tmp_path / "r.json").write_text(json.dumps({"version": 1, "pictures": pictures}))
-    for name, payloads in (("photo.png", [PAYLOAD]), ("twin.png", [])):
+    for name, payloads in (("photo.png", [PAYLOAD]), ("copy.png", [])):
         run("hide", name, "--regions", "r.json", "-o", "o.png", "--resume")
         assert decodes((tmp_path / "o.png").read_bytes()) == payloads
     assert "not a manifest" in run("hide", "photo.png", "--manifest", "r.json", "--resume").stderr

@@ -4,11 +4,14 @@ import pickle
 from io import BytesIO
 
 import clips
+import pytest
 from pictures import decodes, encoded, photo
+from places import STORED
 
 from unsee.batch import local, records, run
 from unsee.batch.jobs import Job, Watch
 from unsee.batch.work import Hiding
+from unsee.core import filter_file
 from unsee.io.locations import Location
 from unsee.pipeline.redactor import Redactor
 from unsee.pipeline.settings import Settings
@@ -46,6 +49,12 @@ def test_pictures_and_clips_in_memory_are_hidden_and_resumed(tmp_path):
     assert decodes(given["a.png"])
     assert not decodes(jobs[0].target.data)
     assert not any(map(decodes, clips.pictures(BytesIO(jobs[1].target.data))))
+
+
+def test_a_filter_with_no_file_is_never_sent_as_one_that_hides_nothing():
+    file = filter_file.read(STORED / "1" / "region.unsee")
+    with pytest.raises(TypeError, match="no file"):
+        pickle.dumps(Redactor.of_file(file, "region.unsee"))
 
 
 def test_work_that_is_sent_to_another_process_has_the_same_settings():

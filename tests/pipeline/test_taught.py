@@ -39,20 +39,20 @@ SEARCH = {"scale": 1, "side": 64, "least_side": 33, "sureness": 2, "margin": 1, 
 BLUR = {"size": 0, "shape": 0, "across": 10, "down": 10, "follows": False}
 
 
-def written(path, *, decoys=False, jitter=0, search=SEARCH, warnings=(), finder=FINDS_RED):
+def written(path, *, decoys=False, jitter=0, search=SEARCH, warnings=(), detector=FINDS_RED):
     """A region filter of format version 1, spelt out. Every later release must open it."""
     members = {
         name: onnx.parser.parse_model(HEAD + text).SerializeToString()
-        for name, text in (("finder.onnx", finder), ("fill.onnx", FILLS_WITH_THE_MEAN))
+        for name, text in (("finder.onnx", detector), ("fill.onnx", FILLS_WITH_THE_MEAN))
     }
     if decoys:
-        law = {
+        distribution = {
             "layouts": [[64, 48, 5, 5, 15, 15]],
             "blurs": [BLUR],
             "least_gap": 1,
             "jitter": jitter,
         }
-        members["decoys.json"] = json.dumps(law)
+        members["decoys.json"] = json.dumps(distribution)
     manifest = {
         "format": "unsee-filter",
         "version": 1,
@@ -150,7 +150,7 @@ def test_the_filters_own_fill_is_the_default_and_can_be_replaced(plain):
     assert asked[25, 35].tolist() == [255] * 3
 
 
-def test_it_works_beside_the_code_finder(plain):
+def test_it_works_beside_the_code_detector(plain):
     picture = photo()
     picture[10:30, 10:30] = (255, 0, 0)
     assert decodes(unsee.load(plain).apply(picture).picture)
@@ -275,7 +275,7 @@ def test_hide_repeats_the_trainings_warnings_and_needs_no_pytorch(tmp_path):
         {"search": {**SEARCH, "margin": -3}},
         {"search": {**SEARCH, "sureness": float("nan")}},
         {"decoys": True, "jitter": -1},
-        {"finder": FILLS_WITH_THE_MEAN},
+        {"detector": FILLS_WITH_THE_MEAN},
     ],
 )
 def test_a_damaged_file_is_named_when_it_is_opened(tmp_path, damage):

@@ -10,7 +10,7 @@ from unsee.cli import data, options, report, tasks
 from unsee.core import files
 from unsee.core.errors import UnseeError
 from unsee.pipeline.redactor import Redactor
-from unsee.transforms.baselines import BASELINES, RIVALS
+from unsee.transforms.baselines import BASELINES, LEARNED_BASELINES
 
 if TYPE_CHECKING:
     from unsee.audit.reporting.findings import Findings
@@ -25,7 +25,10 @@ def declare(parser: ArgumentParser) -> None:
     options.add_filters(subject)
     options.add_fill(subject)
     subject.add_argument(
-        "--baseline", action=options.Once, metavar="NAME", help=", ".join([*BASELINES, *RIVALS])
+        "--baseline",
+        action=options.Once,
+        metavar="NAME",
+        help=", ".join([*BASELINES, *LEARNED_BASELINES]),
     )
     subject.add_argument(
         "--max-mse", type=float, metavar="D", help="set a baseline's strength to this distortion"

@@ -1,4 +1,4 @@
-"""One frame's samples as the file stores them, and the views that finders take of them."""
+"""One frame's samples as the file stores them, and the views that detectors take of them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -123,7 +123,7 @@ class Canvas:
             yield self._turned(255 - alpha)
 
     def colour_views(self) -> Iterator[Array]:
-        """The same for finders that need colour: upright H×W×3 uint8."""
+        """The same for detectors that need colour: upright H×W×3 uint8."""
         yield (rgb := self.rgb())
         if self.stored.dtype != np.uint8:
             colour = finite(self.upright[..., : _CHANNELS[self.colours]])

@@ -1,4 +1,4 @@
-"""A taught finder: one small network that marks the secret's pixels, at every halving of a size."""
+"""A taught detector: a small network that marks the secret's pixels, at each halving of a size."""
 
 import math
 from collections.abc import Iterator
@@ -64,7 +64,7 @@ def resized(rgb: Array, size: Size) -> Array:
     return cv2.resize(rgb, size, interpolation=cv2.INTER_LINEAR)
 
 
-class Finder:
+class MaskDetector:
     """Safe to call from several threads at once."""
 
     def __init__(self, graph: bytes, search: Search) -> None:
@@ -107,5 +107,5 @@ class Finder:
         found, heights = self.candidates(rgb, min(least, 0))
         found, heights = found[heights > least], heights[heights > least]
         # At a scale that does not suit it, a secret shows as a faint box of the wrong size.
-        rivals = np.where(boxes.gaps(found) < 0, heights, 0).max(1, initial=0)
-        return boxes.merged(found[(heights >= _FAINT * rivals) | (rivals == 0)])
+        strongest = np.where(boxes.gaps(found) < 0, heights, 0).max(1, initial=0)
+        return boxes.merged(found[(heights >= _FAINT * strongest) | (strongest == 0)])

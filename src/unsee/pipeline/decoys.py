@@ -1,4 +1,4 @@
-"""Drawing boxes from the law of the real ones: their count, sizes and places.
+"""Drawing boxes from the distribution of the real ones: their count, sizes and places.
 
 A layout that was seen in training gives the count. Its sizes and places are then blurred, so that
 whoever holds the filter file cannot know a decoy by finding it in the list.
@@ -51,7 +51,7 @@ def _placed(start: int, room: int, new_room: int, blur: float, rng: Random) -> i
 
 
 @dataclass(frozen=True)
-class Law:
+class Distribution:
     layouts: list[list[int]]
     """Each is a picture's width and height, and then its boxes, the largest first."""
     blurs: list[Blur]
@@ -65,16 +65,16 @@ class Law:
         return json.dumps(asdict(self), separators=(",", ":")).encode()
 
     @classmethod
-    def loads(cls, text: bytes) -> "Law":
+    def loads(cls, text: bytes) -> "Distribution":
         fields = json.loads(text)
-        law = cls(**{**fields, "blurs": [Blur(**blur) for blur in fields["blurs"]]})
+        distribution = cls(**{**fields, "blurs": [Blur(**blur) for blur in fields["blurs"]]})
         is_whole = all(
-            len(row) > 2 and len(row) % 4 == 2 and min(row[:2]) > 0 for row in law.layouts
+            len(row) > 2 and len(row) % 4 == 2 and min(row[:2]) > 0 for row in distribution.layouts
         )
-        if not (law.layouts and is_whole and 0 <= law.jitter <= 1):
-            raise ValueError("the decoys' law is out of range")
-        law.drawn((64, 64), Random(0))
-        return law
+        if not (distribution.layouts and is_whole and 0 <= distribution.jitter <= 1):
+            raise ValueError("the decoys' distribution is out of range")
+        distribution.drawn((64, 64), Random(0))
+        return distribution
 
     @cached_property
     def _by_size(self) -> dict[tuple[int, ...], list[list[int]]]:
@@ -107,7 +107,7 @@ class Law:
         return starts
 
     def drawn(self, size: Size, rng: Random) -> Array:
-        """Boxes without margins, as the finder would give them."""
+        """Boxes without margins, as the detector would give them."""
         choices = self._by_size.get(size, self.layouts)
         width, height, *rest = choices[int(rng.random() * len(choices))]
         seen = np.reshape(rest, (-1, 4))
@@ -122,7 +122,7 @@ class Law:
         return boxes.merged(np.hstack([starts, starts + sides]))
 
     def jittered(self, covered: Array, size: Size, rng: Random) -> Array:
-        """A finder's edges depend a little on the secret's content. This drowns that."""
+        """A detector's edges depend a little on the secret's content. This drowns that."""
         most = np.floor(self.jitter * np.tile(boxes.sides(covered), 2))
         shares = np.reshape([rng.random() for _ in range(most.size)], most.shape)
         return boxes.grown(covered, np.floor(shares * (most + 1)), size)

@@ -100,6 +100,8 @@ class Redactor:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process loads the models for itself."""
+        if len(self.filters) != len(self.settings.filters):
+            raise TypeError("a filter that has no file cannot be rebuilt from its settings")
         return Redactor.of, (self.settings,)
 
     def changed(self, settings: Settings) -> "Redactor":
@@ -134,7 +136,7 @@ class Redactor:
 
     @property
     def hides_presence(self) -> bool:
-        return any(filter.law for filter in self.taught)
+        return any(filter.distribution for filter in self.taught)
 
     def with_noise(self, secret_value: channel.Value | None, seed: int | None) -> "Redactor":
         """Tell the aware channels the pictures' secret value, and seed every channel's noise."""
@@ -189,7 +191,7 @@ class Redactor:
         self, regions: Sequence[Region], disguised: Callable[[Taught, list[Region]], list[Region]]
     ) -> tuple[Sequence[cover.Layer], tuple[Region, ...]]:
         """The regions and their decoys, grouped by their fills, and then all together."""
-        if hiding := [filter.label for filter in self.taught if filter.law]:
+        if hiding := [filter.label for filter in self.taught if filter.distribution]:
             # A region that was drawn by hand must not stand out from the decoys.
             known = _labels(self.searches)
             regions = [r if r.kind in known else replace(r, kind=hiding[0]) for r in regions]
@@ -200,7 +202,7 @@ class Redactor:
             filled.append((region, fill))
         for filter in self.taught:
             own = [region for region in regions if region.kind == filter.label]
-            own = disguised(filter, own) if filter.law else own
+            own = disguised(filter, own) if filter.distribution else own
             filled += [(region, self._fill or filter.kind.fill) for region in own]
         used = sorted(dict.fromkeys(fill for _, fill in filled), key=lambda fill: fill.order)
         layers = [([region for region, own in filled if own is fill], fill) for fill in used]

@@ -31,14 +31,14 @@ class Taught:
         """The file's name, and the kind of its regions."""
         try:
             search = taught.Search(**file.settings["search"])
-            self.finder = taught.Finder(file.graphs[taught.GRAPH], search)
-            self.finder.find(np.zeros((16, 16, 3), np.uint8))
+            self.detector = taught.MaskDetector(file.graphs[taught.GRAPH], search)
+            self.detector.find(np.zeros((16, 16, 3), np.uint8))
             self.warnings = tuple(map(str, file.settings["warnings"]))
-            self.law, self._salt = None, b""
+            self.distribution, self._salt = None, b""
             graph = file.graphs.get(learned.GRAPH)
             fill = learned.fill(graph) if graph is not None else fills.Fill(fills.INPAINT.paint)
             if file.settings["hides_presence"]:
-                self.law = decoys.Law.loads(file.graphs[decoys.FILE])
+                self.distribution = decoys.Distribution.loads(file.graphs[decoys.FILE])
                 self._salt = hmac.digest(b"", file.graphs[decoys.FILE], "sha256")
         except DeviceError:
             raise
@@ -58,8 +58,8 @@ class Taught:
         )
 
     def _detect(self, scene: Scene) -> Found:
-        found = np.concatenate([self.finder.find(view, scene.threshold) for view in scene.views])
-        covered = self.finder.search.with_margin(boxes.merged(found), scene.canvas.size)
+        found = np.concatenate([self.detector.find(view, scene.threshold) for view in scene.views])
+        covered = self.detector.search.with_margin(boxes.merged(found), scene.canvas.size)
         return [(self.label, corners(one) + 0.5) for one in boxes.as_regions(covered, "", 0)]
 
     def seed(self, frames: Sequence[Canvas], key: bytes) -> int:
@@ -70,8 +70,8 @@ class Taught:
         return int.from_bytes(signature.digest())
 
     def decoy_boxes(self, size: boxes.Size, rng: Random) -> Array:
-        assert self.law is not None
-        return self.finder.search.with_margin(self.law.drawn(size, rng), size)
+        assert self.distribution is not None
+        return self.detector.search.with_margin(self.distribution.drawn(size, rng), size)
 
     def disguised(
         self, frames: Sequence[Canvas], regions: Sequence[Region], key: bytes
@@ -81,7 +81,7 @@ class Taught:
         Every frame draws the same numbers, so the decoys of an animation hold still. If it has the
         secret anywhere, they lie where that is in the nearest frame.
         """
-        assert self.law is not None
+        assert self.distribution is not None
         made, real = [], sorted({region.frame for region in regions})
         seed = self.seed(frames, key)
         for index, canvas in enumerate(frames):
@@ -96,5 +96,5 @@ class Taught:
             else:
                 covered = self.decoy_boxes(size, rng)
             kind = self.label if index in real else DECOY
-            made += boxes.as_regions(self.law.jittered(covered, size, rng), kind, index)
+            made += boxes.as_regions(self.distribution.jittered(covered, size, rng), kind, index)
         return made

@@ -58,15 +58,15 @@ BASELINES: dict[str, tuple[Callable[..., Array], dict[str, float]]] = {
     "dp-pixelation": (_dp_pixelation, {"block": 4, "epsilon": 1.0, "pixels": 16}),
 }
 """Each one's function, and its settings with their defaults."""
-RIVALS = ("detect-and-perturb", "leace")
+LEARNED_BASELINES = ("detect-and-perturb", "leace")
 """Those that learn from labelled pictures. They live with the audit."""
 _MOST = {"sigma": 500, "block": 10**5, "epsilon": 10**12, "pixels": 10**9}
 
 
 def spelled(name: str) -> str:
     key = "-".join(name.lower().replace("_", " ").split()).replace("pixelate", "pixelation")
-    if (key := {"local-dp": "laplace"}.get(key, key)) not in (*BASELINES, *RIVALS):
-        names = ", ".join([*BASELINES, *RIVALS])
+    if (key := {"local-dp": "laplace"}.get(key, key)) not in (*BASELINES, *LEARNED_BASELINES):
+        names = ", ".join([*BASELINES, *LEARNED_BASELINES])
         raise UnseeError(f"there is no baseline {name!r}; they are: {names}")
     return key
 

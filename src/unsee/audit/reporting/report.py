@@ -51,7 +51,7 @@ class Report:
         return "\n".join(lines + [f"Warning: {warning}" for warning in self._findings.warnings])
 
     def to_json(self) -> str:
-        """Every number. docs/auditing.md lists the fields."""
+        """Every number. docs/reference/audit.md lists the fields."""
         head = {
             "format": "unsee-audit",
             "version": VERSION,

@@ -58,7 +58,7 @@ def baseline(
     given = {"sigma": sigma, "block": block, "epsilon": epsilon, "pixels": pixels}
     if max_mse is not None and not 0 < max_mse <= 1:
         raise UnseeError(f"the MSE must be above 0 and at most 1, not {max_mse:g}")
-    if key in baselines.RIVALS:
+    if key in baselines.LEARNED_BASELINES:
         if any(value is not None for value in given.values()):
             raise UnseeError(f"the baseline {key} has no setting but its MSE")
         return Learner(partial(_learned, key, max_mse or _USUAL_MSE, seed))

@@ -101,7 +101,7 @@ def _gaps(strip: Array) -> Array:
 
 
 def _plain(character: str) -> str:
-    """The network also knows full-width and other twins of plain characters."""
+    """The network also knows full-width and other forms of plain characters."""
     folded = unicodedata.normalize("NFKC", character)
     folded = folded if len(folded) == 1 else character
     return {"–": "-", "—": "-", "\u2212": "-", "。": ".", "、": ","}.get(folded, folded)

@@ -1,6 +1,6 @@
 """New palettes, built from the finished pixels.
 
-The old palette is never reused: its unused entries and its twins of one colour can hold a secret.
+The old palette is never reused: its unused and its repeated entries can hold a secret.
 """
 
 import numpy as np

@@ -53,7 +53,7 @@ def to_frame(image: Image.Image) -> Frame:
 
 
 def unkey(frame: Frame, key: int | tuple[int, ...]) -> None:
-    """Turn "this colour is transparent" into an alpha channel, where finders will see it."""
+    """Turn "this colour is transparent" into an alpha channel, where detectors will see it."""
     canvas = frame.canvas
     alpha = (canvas.stored != key).any(axis=2) * canvas.stored.dtype.type(canvas.white)
     canvas.stored = np.dstack([canvas.stored, alpha])

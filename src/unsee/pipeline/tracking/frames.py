@@ -23,7 +23,7 @@ class Frame(Protocol):
         """The side of the squares that share their colour. Windows start and end on them."""
 
     def seen(self, window: Window, *, in_colour: bool) -> Canvas:
-        """For finders."""
+        """For detectors."""
 
     def cut(self, window: Window) -> Canvas:
         """A copy at full depth, for fills."""

@@ -32,11 +32,11 @@ class _Decoys:
         self._boxes = filter.decoy_boxes(self._size, Random(self._seed))
 
     def disguised(self, real: list[Region], number: int, size: boxes.Size) -> list[Region]:
-        assert self._filter.law is not None
+        assert self._filter.distribution is not None
         if real:
             self._boxes, self._size = boxes.around(real), size
         covered = boxes.scaled(self._boxes, self._size, size)
-        jittered = self._filter.law.jittered(covered, size, Random(self._seed + 1))
+        jittered = self._filter.distribution.jittered(covered, size, Random(self._seed + 1))
         return boxes.as_regions(jittered, self._filter.label if real else registry.DECOY, number)
 
 

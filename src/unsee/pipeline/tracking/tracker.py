@@ -132,7 +132,7 @@ class Tracker:
                 return
             if not track.age and not tracking.is_erratic:
                 return
-            track.doubts += not track.is_writing  # the finder may have seen only a part
+            track.doubts += not track.is_writing  # the detector may have seen only a part
             if (
                 track.is_sure
                 and not track.has_come_in

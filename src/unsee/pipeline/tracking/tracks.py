@@ -31,7 +31,7 @@ class Track:
         return Template(frame, self._exact, 32 if self.is_writing else 8)
 
     def confirm(self, frame: Pyramid) -> None:
-        """A finder has seen it here."""
+        """A detector has seen it here."""
         self._anchor = self._recent = self._template(frame)
         self.hits, self.age, self.blind, self.doubts, self._drift = self.hits + 1, 0, 0, 0, 0
         # A thing that the frame's edge cuts goes on beyond it, and may come in.
@@ -48,7 +48,7 @@ class Track:
 
     @property
     def has_come_in(self) -> bool:
-        """More of it may be in view than the finder saw."""
+        """More of it may be in view than the detector saw."""
         return self.is_cut and bool((self._outward * (self._found_at - self.outline[0]) > 2).any())
 
     @property
@@ -88,7 +88,7 @@ class Track:
         return [s for n, s in enumerate(shifts) if all(abs(s - t).max() > 2 for t in shifts[:n])]
 
     def _matched(self, frame: Pyramid, shifts: list[Array]) -> tuple[Match | None, bool]:
-        """And whether it is with the look that the finder saw."""
+        """And whether it is with the look that the detector saw."""
         match = self._best(self._anchor, frame, shifts) if self._drift < 3 else None
         if (match and match.score >= _SAME) or (self._recent is self._anchor and self._drift < 3):
             return match, match is not None and match.score >= _SAME

@@ -1,1 +1,1 @@
-"""Training the randomised channel of Chen, Chen and Rich. docs/channels.md explains it."""
+"""Training the randomised channel of Chen, Chen and Rich. See docs/how/training.md."""

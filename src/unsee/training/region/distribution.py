@@ -13,7 +13,7 @@ from scipy.special import ndtr
 
 from unsee.core import boxes
 from unsee.core.arrays import Array
-from unsee.pipeline.decoys import ANYWHERE, Blur, Law
+from unsee.pipeline.decoys import ANYWHERE, Blur, Distribution
 
 MOST_LAYOUTS = 10_000
 _MOST_ROWS, _RANKS = 1200, 3
@@ -84,7 +84,7 @@ def _place_blur(own: Array, first: Array | None, pictures: Array) -> tuple[float
     return _widest(found)
 
 
-def fitted(found: list[Array], sizes: Array, jitter: float, rng: Generator) -> Law | None:
+def fitted(found: list[Array], sizes: Array, jitter: float, rng: Generator) -> Distribution | None:
     """From each picture's boxes, and its width and height. None if there is no box."""
     layouts = []
     for seen, size in zip(found[:MOST_LAYOUTS], sizes.tolist(), strict=False):
@@ -102,6 +102,6 @@ def fitted(found: list[Array], sizes: Array, jitter: float, rng: Generator) -> L
         blurs.append(Blur(size_blur, shape_blur, *place))
     gaps = [boxes.gaps(seen).min() for _, seen in layouts if len(seen) > 1]
     least_gap = int(np.quantile(gaps, 0.02, method="lower")) if len(gaps) >= 100 else 1
-    return Law(
+    return Distribution(
         [[*size, *seen.ravel().tolist()] for size, seen in layouts], blurs, least_gap, jitter
     )

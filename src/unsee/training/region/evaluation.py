@@ -54,7 +54,7 @@ class Evaluation:
 def on_held_out(
     file: FilterFile, contents: Contents, examples: list[Array], progress: Progress
 ) -> Evaluation:
-    detector = Taught(file, "", "").finder
+    detector = Taught(file, "", "").detector
     held = np.flatnonzero(contents.sides > Side.TRAIN)
     if was_taught := set(contents.labels[held]) != set(contents.labels):
         held = contents.on(Side.TRAIN)

@@ -15,7 +15,7 @@ from unsee.core.progress import counting
 from unsee.core.threads import mapped
 from unsee.data.contents import Contents
 from unsee.data.store import Store
-from unsee.detectors.taught import GRAPH, Finder, Search
+from unsee.detectors.taught import GRAPH, MaskDetector, Search
 from unsee.fills import learned
 from unsee.nn.budget import Budget
 from unsee.pipeline import decoys, taught
@@ -112,7 +112,7 @@ class _Trainer:
         rgb = self._dataset.pictures[place]
         return cutouts.stamped(rgb, self._examples, place)[0] if self._examples else rgb
 
-    def _found_by(self, trained: Finder) -> Found:
+    def _found_by(self, trained: MaskDetector) -> Found:
         places = self._places()
 
         def found(place: int) -> Array:
@@ -127,9 +127,9 @@ class _Trainer:
         dataset, budget = self._dataset, self._budget
         if not self._is_exact:
             search = tuning.calibrated(
-                Finder(graph, search), map(self._with_secret, self._places()[:150])
+                MaskDetector(graph, search), map(self._with_secret, self._places()[:150])
             )
-        trained, graphs = Finder(graph, search), {GRAPH: graph}
+        trained, graphs = MaskDetector(graph, search), {GRAPH: graph}
         found, result = self._found_by(trained), dict[str, Any](leak=None, fill=None)
         if any(len(seen) for seen in found.values()):
             if self._is_exact and dataset.has_plenty and not budget.is_behind:

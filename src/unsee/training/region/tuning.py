@@ -8,7 +8,7 @@ import numpy as np
 
 from unsee.core import boxes
 from unsee.core.arrays import Array
-from unsee.detectors.taught import Finder, Search
+from unsee.detectors.taught import MaskDetector, Search
 from unsee.training.region import rounds, samplers
 from unsee.training.region.attack import Attacker
 from unsee.training.region.dataset import Dataset, Found
@@ -42,7 +42,7 @@ def search(dataset: Dataset, zoom: float, *, has_examples: bool) -> Search:
     )
 
 
-def calibrated(detector: Finder, private: Iterable[Array]) -> Search:
+def calibrated(detector: MaskDetector, private: Iterable[Array]) -> Search:
     """A lookalike lights up less than a secret, so the threshold follows the secrets' peaks."""
     peaks = [detector.candidates(rgb)[1].max(initial=0) for rgb in private]
     low, usual = np.quantile(peaks, [0.1, 0.5])
@@ -66,7 +66,7 @@ def margin(
     return next((wider, leak) for wider, leak in leaks.items() if leak <= least)
 
 
-def jitter(detector: Finder, dataset: Dataset, found: Found) -> float:
+def jitter(detector: MaskDetector, dataset: Dataset, found: Found) -> float:
     """Ten times the mean move of an edge, as a share of the side, when a secret's content changes.
 
     A steady detector needs none, and so covers no more than it must.

@@ -1,1 +1,1 @@
-"""Training and auditing along a range of budgets. docs/sweeps.md explains it."""
+"""Training and auditing along a range of budgets. See docs/reference/sweep.md."""

@@ -1,4 +1,4 @@
-"""Decoys must have the law of the real regions, and must not repeat the training pictures'."""
+"""Decoys must be distributed as the real regions are, and must not repeat those of training."""
 
 from random import Random
 
@@ -7,7 +7,7 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from unsee.core import boxes
-from unsee.pipeline.decoys import ANYWHERE, Law
+from unsee.pipeline.decoys import ANYWHERE, Distribution
 from unsee.training.region import distribution
 
 SIZE = (48, 40)
@@ -63,7 +63,9 @@ def told_apart(one, other):
 def fitted(source, count):
     rng = np.random.default_rng(0)
     seen = [source(rng) for _ in range(count)]
-    return Law.loads(distribution.fitted(seen, np.tile(SIZE, (count, 1)), 0, rng).dumps()), seen
+    return Distribution.loads(
+        distribution.fitted(seen, np.tile(SIZE, (count, 1)), 0, rng).dumps()
+    ), seen
 
 
 @pytest.mark.parametrize(
