@@ -16,6 +16,7 @@ from benchmarks.commands import hide
 from unsee.core.arrays import Array
 from unsee.core.regions import mask
 from unsee.detectors import codes
+from unsee.detectors.codes.decoder import decoded
 from unsee.pipeline import plan
 
 _COVERED = ("codes-dev", "ean-dev", "scenes/dev", "screens")
@@ -52,7 +53,7 @@ def decodable(folder: Path) -> list[str]:
     def reads(path: Path) -> bool:
         grey = np.asarray(labelled.upright(path).convert("L"))
         ways = (zxingcpp.Binarizer.LocalAverage, zxingcpp.Binarizer.GlobalHistogram)
-        if any(zxingcpp.read_barcodes(grey, binarizer=way) for way in ways):
+        if any(decoded(grey, binarizer=way) for way in ways):
             return True
         return any(cv2.QRCodeDetectorAruco().detectAndDecodeMulti(grey)[1])
 

@@ -6,14 +6,13 @@ from typing import Any
 
 import cv2
 import numpy as np
-import zxingcpp
 
 from unsee.core.arrays import Array
-from unsee.detectors.codes.decoder import corners
+from unsee.detectors.codes.decoder import corners, decoded
 
 
 def by_zxing(grey: Array) -> list[Array]:
-    return [corners(code) for code in zxingcpp.read_barcodes(grey)]
+    return [corners(code) for code in decoded(grey)]
 
 
 def by_opencv(grey: Array) -> list[Array]:

@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+import zxingcpp
 from pictures import BOX, PAYLOAD, background, code, covered, decodes, photo, stick
 from PIL import Image, ImageDraw, ImageFont
 
@@ -156,3 +157,17 @@ def test_a_lower_threshold_covers_more_doubtful_codes():
 def test_odd_sizes_pass_through(shape):
     picture = np.full(shape, 200, np.uint8)
     assert np.array_equal(unsee.hide(picture), picture)
+
+
+def test_a_damaged_code_that_makes_the_decoder_raise_costs_no_other(monkeypatch):
+    real = zxingcpp.read_barcodes
+
+    def stumbling(grey, formats=zxingcpp.BarcodeFormat.PDF417):
+        if formats == zxingcpp.BarcodeFormat.PDF417:
+            raise ValueError("Codeword length exceeds field maximum")
+        return real(grey, formats=formats)
+
+    picture = photo()
+    monkeypatch.setattr(zxingcpp, "read_barcodes", stumbling)
+    monkeypatch.setattr(detector, "by_networks", lambda *arguments: [])
+    assert [region.kind for region in unsee.scan(picture)] == ["code"]

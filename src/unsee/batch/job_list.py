@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from unsee.batch.jobs import Job
-from unsee.batch.manifest import earlier
 from unsee.core.errors import UnseeError
 from unsee.io.locations import File, Location
 
@@ -34,7 +33,11 @@ class JobList:
         listing = File(manifest) if manifest else None
         self._manifest, self._count = listing and listing.key(), 0
         self._note_read(one.identity() for one in also_read)
-        own = [File(path).identity() for path in (manifest, earlier(manifest))] if manifest else []
+        own = []
+        if manifest:
+            from unsee.batch.manifest import earlier
+
+            own = [File(path).identity() for path in (manifest, earlier(manifest))]
         if listing and self._is_read(listing):
             raise UnseeError(f"the manifest {manifest} is an input, which is never overwritten")
         for job in jobs:

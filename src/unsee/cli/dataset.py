@@ -7,10 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from unsee.batch import manifest, run
 from unsee.batch.job_list import JobList
 from unsee.batch.jobs import Outcome
-from unsee.batch.records import Fingerprint, Hashed
 from unsee.batch.work import Hiding
 from unsee.cli.progress import working
 from unsee.core import extras, files
@@ -57,12 +55,17 @@ class Options:
         if self.engine == RAY:
             extras.check("ray", "--engine ray")
         if self.manifest:
+            from unsee.batch import manifest
+
             manifest.check(self.manifest, may_replace=overwrite or self.resume)
 
     def outcomes(self, todo: JobList, work: Hiding) -> Generator[Outcome, None, None]:
         if len(todo) < 2 and not (self.resume or self.manifest or self.engine == RAY):
             yield from working(work, todo, len(todo))
             return
+        from unsee.batch import run  # one picture is done sooner without these
+        from unsee.batch.records import Fingerprint, Hashed
+
         settings = Fingerprint(work.fingerprint(), go_by_name=work.saved is not None)
         engine: run.Engine = partial(working, Hashed(work, settings), total=len(todo))
         if self.engine == RAY:

@@ -1,14 +1,15 @@
 """The filter file: a zip of ONNX graphs and a JSON manifest; see docs/reference/filter-files.md."""
 
 import json
-import zipfile
-import zlib
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from unsee.core.errors import UnseeError, cause
+
+if TYPE_CHECKING:  # most runs have no filter file, and it is slow to import
+    import zipfile
 
 VERSION = 1
 MOST_BYTES = 2**30
@@ -28,6 +29,8 @@ class FilterFile:
 
 def dumps(file: FilterFile) -> bytes:
     """The same filter always gives the same bytes."""
+    import zipfile
+
     manifest = {
         "format": _FORMAT,
         "version": VERSION,
@@ -44,7 +47,7 @@ def dumps(file: FilterFile) -> bytes:
     return buffer.getvalue()
 
 
-def _members(archive: zipfile.ZipFile, names: list[str], most: int) -> dict[str, bytes]:
+def _members(archive: "zipfile.ZipFile", names: list[str], most: int) -> dict[str, bytes]:
     if missing := set(names) - set(archive.namelist()):
         raise UnseeError(f"it is damaged, or no filter file: it has no {min(missing)}")
     if sum(archive.getinfo(name).file_size for name in names) > most:
@@ -52,7 +55,7 @@ def _members(archive: zipfile.ZipFile, names: list[str], most: int) -> dict[str,
     return {name: archive.read(name) for name in names}
 
 
-def _parsed(archive: zipfile.ZipFile) -> FilterFile:
+def _parsed(archive: "zipfile.ZipFile") -> FilterFile:
     match json.loads(_members(archive, [_MANIFEST], _MOST_MANIFEST_BYTES)[_MANIFEST]):
         case {"format": "unsee-filter", "version": int(version)} if version > VERSION:
             raise UnseeError(f"it has version {version}, which needs a newer unsee")
@@ -70,6 +73,9 @@ def _parsed(archive: zipfile.ZipFile) -> FilterFile:
 
 
 def read(path: Path) -> FilterFile:
+    import zipfile
+    import zlib
+
     try:
         with zipfile.ZipFile(path) as archive:
             return _parsed(archive)

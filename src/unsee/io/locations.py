@@ -15,7 +15,6 @@ from pathlib import Path, PurePosixPath
 from typing import BinaryIO, cast
 
 from unsee.core import files
-from unsee.io import clipboard
 
 PIPE = "-"
 
@@ -162,9 +161,13 @@ class Clipboard(Location):
     name = "clipboard"
 
     def open(self) -> BinaryIO:
+        from unsee.io import clipboard
+
         return BytesIO(clipboard.read())
 
     def write(self, data: BinaryIO, terms: Writing) -> None:
+        from unsee.io import clipboard
+
         clipboard.write(data.read())
 
     def __str__(self) -> str:

@@ -11,6 +11,7 @@ import zxingcpp
 from unsee.core.arrays import Array
 from unsee.data.store import Store
 from unsee.detectors.codes import decoder
+from unsee.detectors.codes.decoder import decoded
 
 SQUARE, STRIP = (128, 128), (32, 512)
 """The heights and widths that codes are straightened to."""
@@ -36,9 +37,7 @@ def _hashed(text: str) -> bytes:
 def reads(grey: Array, payload: bytes) -> bool:
     """Whether either decoder gets this very payload."""
     for binarizer in (zxingcpp.Binarizer.LocalAverage, zxingcpp.Binarizer.FixedThreshold):
-        if any(
-            _hashed(c.text) == payload for c in zxingcpp.read_barcodes(grey, binarizer=binarizer)
-        ):
+        if any(_hashed(c.text) == payload for c in decoded(grey, binarizer=binarizer)):
             return True
     if grey.size > _MOST_FOR_OPENCV:
         return False
@@ -76,7 +75,7 @@ def detected(
         [] if released.shape == output.shape else [cv2.cvtColor(released, cv2.COLOR_RGB2GRAY)]
     )
     detections = []
-    for code in zxingcpp.read_barcodes(before):
+    for code in decoded(before):
         centre = decoder.corners(code).mean(0).tolist()
         if not outlines or any(cv2.pointPolygonTest(o, centre, False) >= 0 for o in outlines):
             payload, crops = _hashed(code.text), _straightened(np.dstack([after, before]), code)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 import torch
-import zxingcpp
 from torch import nn
 
 from unsee.audit.attacks.presence import Attempt, tallies
@@ -13,6 +12,7 @@ from unsee.audit.evidence import Evidence
 from unsee.audit.metrics.bounds import pairs
 from unsee.audit.sample import Sample
 from unsee.core.arrays import Array
+from unsee.detectors.codes.decoder import decoded
 from unsee.nn import devices
 
 _COUNT = 6
@@ -87,7 +87,7 @@ def chosen(
     def why_withheld(place: int) -> str:
         checks, output = evidence.checks[place], evidence.outputs.pictures[place]
         reasons = {
-            "a code in it can be read": place in read or bool(zxingcpp.read_barcodes(output)),
+            "a code in it can be read": place in read or bool(decoded(output)),
             "its secret was missed": any(checks.missed),
             "it looks like its original": checks.distortion.looks_the_same,
         }

@@ -1,5 +1,8 @@
 """The safety net: whatever zxing-cpp can still read is a code. Payloads go no further."""
 
+from contextlib import suppress
+from typing import Any
+
 import cv2
 import numpy as np
 import zxingcpp
@@ -9,7 +12,20 @@ from unsee.core.arrays import Array
 from unsee.core.pyramid import Pyramid
 from unsee.detectors.focus import Focus
 
+_FAMILIES = ("AllLinear", "QRCode", "DataMatrix", "Aztec", "PDF417", "MaxiCode")
 _MOST_PIXELS = 2_200_000  # zxing-cpp costs more than both networks, so large pictures are shrunk
+
+
+def decoded(grey: Array, **options: Any) -> list[zxingcpp.Barcode]:
+    """zxing-cpp raises on some damaged codes, and then gives none of the others in the picture."""
+    with suppress(ValueError):
+        return zxingcpp.read_barcodes(grey, **options)
+    found: list[zxingcpp.Barcode] = []
+    for family in _FAMILIES:
+        with suppress(ValueError):
+            formats = getattr(zxingcpp.BarcodeFormat, family)
+            found += zxingcpp.read_barcodes(grey, formats=formats, **options)
+    return found
 
 
 def corners(code: zxingcpp.Barcode) -> Array:
@@ -29,7 +45,7 @@ def still_readable(pyramid: Pyramid, found: list[Array], focus: Focus | None = N
         cv2.fillConvexPoly(grey, (outline / 2**index).round().astype(np.int32), [255])
     outlines = []
     parts = focus.parts(1 / 2**index, 0, grey.shape) if focus else [(0, 0, *grey.shape[::-1])]
-    read = ((x, y, code) for x, y, u, v in parts for code in zxingcpp.read_barcodes(grey[y:v, x:u]))
+    read = ((x, y, code) for x, y, u, v in parts for code in decoded(grey[y:v, x:u]))
     for left, top, code in read:
         points = (corners(code) + np.array([left, top], np.float32) + 0.5) * 2**index
         centre, sides, degrees = cv2.minAreaRect(points)
