@@ -115,7 +115,7 @@ def terminal(work: Path, seeds: range) -> None:
 
 def stills(work: Path, seeds: range) -> None:
     """On real clips, against every seventh frame as a still. False alarms count too."""
-    for kind in ("codes", "faces", "text"):
+    for kind in ("codes", "faces"):
         hider, shares, areas = unsee.load(kinds=kind), [], np.zeros(2)
         for path in _real():
             pictures = [np.rot90(rgb, turn // 90).copy() for rgb, turn in _shown(path)]

@@ -23,6 +23,7 @@ _NOISE_OF_WRITING, _DUE_OF_WRITING = 30, 0.5
 _KEPT = 0.8  # of a debt, each frame: small errors of the motion must not add up for ever
 _GROWTH, _NOISE_OF_CONTRAST = 1.5, 4
 _LEAST_FAINT, _ARTEFACTS = 3, 0.25  # levels, and the share of an edge that a codec may change
+_RINGING = 17  # pixels round an edge of writing that a codec may change; half size has less
 _FAINT_PIXELS = 5  # that differ by twice what they may, for a cell to be searched
 _SQUARE = np.ones((3, 3), np.uint8)
 
@@ -75,7 +76,7 @@ class _Comparison:
         """For each cell, whether it does by more than this noise and a codec would make it."""
         if self._differences.max() <= noise:
             return np.zeros(self._means.shape, bool)
-        around = np.ones((5, 5), np.uint8)
+        around = np.ones((_RINGING if self._cell == CELL else 5,) * 2, np.uint8)
         edges = cv2.max(*(cv2.morphologyEx(one, cv2.MORPH_GRADIENT, around) for one in self._pair))
         allowed = cv2.convertScaleAbs(_strongest(edges), alpha=_ARTEFACTS, beta=noise)
         tenths = cv2.divide(cv2.subtract(self._differences, allowed), allowed, scale=10)
