@@ -126,9 +126,8 @@ def stills(work: Path, seeds: range) -> None:
                     areas += cover.sum(), mask(found, *shape).sum()
                     shares += [cover[_without_margin(one, shape)].mean() for one in found]
         gone = sum(share >= GONE_FROM for share in shares)
-        print(
-            f"{kind}: {gone} of {len(shares)}, with {areas[0] / max(areas[1], 1):.2f} of the area"
-        )
+        area = f", with {areas[0] / areas[1]:.2f} of the area" if shares else ""
+        print(f"{kind}: {gone} of {len(shares)}{area}")
 
 
 def _shown(path: Path) -> Iterator[tuple[Array, int]]:
