@@ -1,14 +1,12 @@
 """Running the detectors on the parts of a frame that need it."""
 
-from collections.abc import Iterator
-
 import cv2
 import numpy as np
 
 from unsee.core import boxes, polygons
 from unsee.core.arrays import Array
 from unsee.detectors.focus import Focus
-from unsee.detectors.kind import Scene
+from unsee.detectors.kind import Found, Scene
 from unsee.pipeline import plan
 from unsee.pipeline.redactor import Redactor
 from unsee.pipeline.tracking.changes import CELL
@@ -16,8 +14,6 @@ from unsee.pipeline.tracking.frames import EVERYTHING, Frame, size_of, window_of
 
 _ROWS = 3  # cells above and below changed writing, at 720p: an item may need the rows near it
 _A_LINE = 0.5  # the score from which a line that a band cuts, upright or tilted, is believed
-
-_Found = Iterator[tuple[str, Array]]
 
 
 def _windows(due: Array, context: int, size: boxes.Size) -> Array:
@@ -27,7 +23,7 @@ def _windows(due: Array, context: int, size: boxes.Size) -> Array:
     return np.asarray(np.minimum(found, np.tile(size, 2)))
 
 
-def _things(redactor: Redactor, frame: Frame, focus: Focus | None) -> _Found:
+def _things(redactor: Redactor, frame: Frame, focus: Focus | None) -> Found:
     for kind in (kind for kind in redactor.searches if not kind.tracking.is_writing):
         canvas = frame.seen(EVERYTHING, in_colour=kind.tracking.needs_colour)
         yield from plan.detected(kind, Scene(canvas, redactor.settings.threshold, focus))
