@@ -19,6 +19,8 @@ import unsee
 from unsee import cli
 from unsee.detectors import registry
 
+pytestmark = pytest.mark.slow
+
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # Training takes minutes and the rest needs devices or a package, so these are only parsed here.
 PARSED = re.compile(r"unsee (train|audit|sweep|live|serve|demo)|--clipboard|--engine ray|,notes")

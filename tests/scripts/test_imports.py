@@ -9,6 +9,8 @@ from unittest import mock
 import pytest
 from places import ROOT
 
+pytestmark = pytest.mark.slow
+
 OURS = ("unsee", "benchmarks", "recipes")
 SCRIPTS = sorted(path for folder in OURS[1:] for path in (ROOT / folder).rglob("*.py"))
 

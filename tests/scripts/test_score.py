@@ -11,6 +11,8 @@ from PIL import ExifTags, Image
 from benchmarks import score
 from benchmarks.labelled import InputError
 
+pytestmark = pytest.mark.slow
+
 DIAMOND = [[100, 50], [150, 100], [100, 150], [50, 100]]
 # How a camera stores an upright picture under each orientation tag.
 STORED = {3: Image.Transpose.ROTATE_180, 6: Image.Transpose.ROTATE_90}
