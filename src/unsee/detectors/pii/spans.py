@@ -8,7 +8,12 @@ from unsee.detectors.ocr.reader import THIN
 CARD, EXPIRY, HOLDER, SECURITY_CODE = "card number", "expiry date", "card holder", "security code"
 IBAN, EMAIL, PHONE, MRZ = "IBAN", "e-mail address", "phone number", "passport line"
 SSN, IP, CREDENTIAL = "social security number", "IP address", "credential"
-LABELS = (CARD, EXPIRY, HOLDER, SECURITY_CODE, IBAN, EMAIL, PHONE, MRZ, SSN, IP, CREDENTIAL)
+NAME, USER, ADDRESS = "person name", "user name", "street address"
+BIRTH, IDENTIFIER, SIGNATURE = "birth date", "identifier", "signature"
+LABELS = (
+    *(CARD, EXPIRY, HOLDER, SECURITY_CODE, IBAN, EMAIL, PHONE, MRZ, SSN, IP, CREDENTIAL),
+    *(NAME, USER, ADDRESS, BIRTH, IDENTIFIER, SIGNATURE),
+)
 
 POSSIBLE, LABELLED, SHAPED, CHECKED = 1, 2, 3, 4
 """What backs an item: a loose likeness, a label, a telling shape, or a checksum."""
