@@ -10,7 +10,8 @@ from unsee.detectors.pii import spans
 def _detect(scene: Scene) -> Found:
     from unsee.detectors.pii import detector
 
-    return ocr.unquoted(bar for page in scene.pages for bar in detector.find(page.rows))
+    found = (detector.items(page.rows) for page in scene.pages)
+    return ocr.unquoted(bar for items in found for bar in detector.bars(items))
 
 
 KIND = Kind(

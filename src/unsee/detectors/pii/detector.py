@@ -212,17 +212,25 @@ def _merged(text: Text, found: list[Span]) -> Iterator[tuple[str, Array]]:
         yield from product([span.label], text.outlines(span.start, span.end))
 
 
-def find(rows: list[Row]) -> list[tuple[str, Array]]:
-    """The label and the bar of each item, or of each row of one."""
+def items(rows: list[Row]) -> dict[Row, list[Span]]:
+    """What each row holds. Every row is a key, in the order given, and spans may overlap."""
     found = {row: _with_labels(row, in_text) for row in rows}
     more = [piece for row in rows for run in row.wraps() for piece in _wrapped(run, found)]
     for row, span in (*more, *_down_columns(rows), *_private_keys(rows), *_passport_rows(found)):
         found[row].append(span)
     for row, span in list(_beside_cards(found)):
         found[row].append(span)
-    bars = [(row, *bar) for row in rows for bar in _merged(row.text, found[row])]
-    passport = [bar for _, label, bar in bars if label == spans.MRZ]
+    return found
+
+
+def bars(found: dict[Row, list[Span]]) -> list[tuple[str, Array]]:
+    """The label and the bar of each item, or of each row of one.
+
+    Spans that overlap become one bar, which the earliest in the row's list names.
+    """
+    drawn = [(row, *bar) for row, own in found.items() for bar in _merged(row.text, own)]
+    passport = [bar for _, label, bar in drawn if label == spans.MRZ]
     return [
         (label, _as_wide(row, bar, passport) if label == spans.MRZ else bar)
-        for row, label, bar in bars
+        for row, label, bar in drawn
     ]
