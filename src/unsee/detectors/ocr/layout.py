@@ -1,8 +1,9 @@
 """Joining lines into rows, and finding each row's label and the row that it may wrap onto."""
 
 import math
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 
@@ -13,8 +14,13 @@ from unsee.core.arrays import Array
 from unsee.detectors.ocr.reader import Line
 
 _WIDEST_GAP = 2.0  # heights, between the words of one row
+_WIDEST_CELL_GAP = 4.0  # between characters that each have a box of a form
 _SAME_PAPER = 75  # levels
 _MOST_ROWS = 4  # that one item is followed over, as for a card's number in a column
+
+BORDERS = r"\[\]|()\"_"
+"""What the borders of a form's boxes are read as, for a set in a regular expression."""
+_CELL = re.compile(rf"[{BORDERS}\s]*(?:[^\W_]|□)[{BORDERS}\s]*")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -120,12 +126,28 @@ def _survey(rows: list[Row]) -> Iterator[tuple[int, Array, Array, Array, Array]]
         yield index, *_seen_from(row, ends, angles), heights / heights[index]
 
 
+def _upright(line: Line, lines: list[Line]) -> Line:
+    """A lone narrow character seems to run along its height. It runs as its neighbour does."""
+    if len(line.text) > 1 or not line.box.is_long:
+        return line
+    others = (other.box for other in lines if len(other.text) > 1 or not other.box.is_long)
+    near = min(others, key=lambda box: math.dist(box.centre, line.box.centre), default=line.box)
+    if math.cos(near.angle - line.box.angle) > 0.93:
+        return line
+    box = line.box.towards(near.angle, is_mirrored=near.is_mirrored)
+    return replace(line, box=box, centres=np.zeros(1), gaps=np.zeros((0, 2)))
+
+
 def _chained(lines: list[Line]) -> list[Row]:
     links, singles = [], [Row([line]) for line in lines]
+    is_cell = np.array([_CELL.fullmatch(line.text) is not None for line in lines])
     for index, starts, stops, drops, sizes in _survey(singles):
         gaps = starts - stops[index]
-        is_next = (np.abs(drops) < 0.45 * np.maximum(sizes, 1)) & (sizes > 0.55) & (sizes < 1.8)
-        is_next &= (gaps > -1.5) & (gaps < _WIDEST_GAP) & (starts > 0.2) & (stops > stops[index])
+        is_near = (gaps < _WIDEST_GAP) & (sizes > 0.55) & (sizes < 1.8)
+        if is_cell[index]:  # one is found with its box, and the next without
+            is_near |= is_cell & (gaps < _WIDEST_CELL_GAP) & (sizes > 0.4) & (sizes < 2.5)
+        is_next = is_near & (np.abs(drops) < 0.45 * np.maximum(sizes, 1))
+        is_next &= (gaps > -1.5) & (starts > 0.2) & (stops > stops[index])
         for other in map(int, np.flatnonzero(is_next)):
             if singles[index].lies_with(singles[other]):
                 links.append((gaps[other], index, other))
@@ -149,7 +171,7 @@ def _chained(lines: list[Line]) -> list[Row]:
 def rows(lines: list[Line]) -> list[Row]:
     if not lines:
         return []
-    made = _chained(lines)
+    made = _chained([_upright(line, lines) for line in lines])
     places = {row: index for index, row in enumerate(made)}
     for index, starts, stops, drops, sizes in _survey(made):
         row, length = made[index], stops[index]

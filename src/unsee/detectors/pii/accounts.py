@@ -19,7 +19,13 @@ _STRAY = re.compile(r"\b(?=\w{4})\d*[A-Za-z]\d*\b")
 _UUID = re.compile(r"\w{8}-\w{4}-\w{4}-\w{4}-\w{12}")
 _DIGITS = re.compile("[0-9]+")
 _AMEX_SLIPS = ("34", "37")
-_LABEL = r"card|cc|pan|visa|master ?card|amex|american express|credit|debit|karte|carte|tarjeta"
+CARD_LABEL = (
+    r"card|cc|pan|visa|master ?card|amex|american express|credit|debit|(?:kredit)?karten?|carte"
+    r"|tarjeta|carta|cart[aã]o|kaart|卡|カード"
+)
+IBAN_LABEL = "[i1l]ban"
+_NATIONAL_SCHEMES = ("81", "82", "8600", "9112", "9704", "9792", "9860")
+"""RuPay and UnionPay, Uzcard, Belkart, Napas, Troy and Humo."""
 _MASKED = re.compile(
     r"(?<![\w*])(?:(?:\d{4}[ -]?(?:\d\d)?)?(?:[*xX•●#][ -]{0,2}){6,13}|(?:[*•●] ?){4})\d{4}(?!\d)"
 )
@@ -27,12 +33,15 @@ _IBAN_START = re.compile(r"(?=([A-Z0-9]{2}) ?[0-9OIlSB]{2})", re.IGNORECASE)
 
 
 def _is_issued(number: str) -> bool:
-    return number[0] in "23456" and luhn.is_valid(number)
+    """Many barcodes begin with 8 or 9, as cards of national schemes do, but none has 16 digits."""
+    return number[0] in ("2345689" if len(number) == 16 else "23456") and luhn.is_valid(number)
 
 
 def _is_one_off(number: str) -> bool:
     """Some card differs in one digit at most. Any other digit can mend the checksum."""
-    return number[0] in "23456" or any(luhn.is_valid(first + number[1:]) for first in "23456")
+    if number.startswith((*"23456", *_NATIONAL_SCHEMES)):
+        return True
+    return any(luhn.is_valid(first + number[1:]) for first in "23456")
 
 
 def _has_card_shape(groups: list[str]) -> bool:
@@ -62,7 +71,7 @@ def _certainty(groups: list[str], joints: list[str], is_labelled: bool, is_other
         return 0
     if not is_labelled and all(group.endswith("0") for group in groups) and len(groups) > 3:
         return 0  # round figures in a table
-    if has_shape and (is_labelled or len(number) != 16 or _is_one_off(number)):
+    if has_shape and (is_labelled or len(number) != 16 or number[0] in "89" or _is_one_off(number)):
         return spans.SHAPED
     if is_labelled and len(odd) <= 1 and not {"/", ".", ",", ":"} & set(odd):
         return spans.LABELLED
@@ -87,7 +96,9 @@ def _readings(text: str, numeric: str, groups: list[re.Match[str]]) -> Iterator[
                 continue
             own = [group[0] for group in groups[first : last + 1]]
             joints = re.findall("[^0-9]+", numeric[start:end])
-            labels = (spans.follows(words, text, start) for words in (_LABEL, spans.OTHER_NUMBER))
+            labels = (
+                spans.follows(words, text, start) for words in (CARD_LABEL, spans.OTHER_NUMBER)
+            )
             certainty = _certainty(own, joints, *labels)
             before, after = numeric[max(start - 2, 0) : start], numeric[end : end + 2]
             is_inside = re.search(r"[A-Za-z]$|\d\.", before) or re.match(r"[A-Za-z]|\.\d", after)
@@ -124,9 +135,21 @@ def _iban_length(country: str) -> int:
     return sum(map(int, re.findall(r"(\d+)!", layout)), 4) if layout else 0
 
 
+def _exact_iban(text: str, start: int) -> Span | None:
+    """One with the right length and checksum, whatever words it touches."""
+    length = _iban_length(text[start : start + 2]) if text[start : start + 2].isupper() else 0
+    found = length and re.compile(rf"(?:\s?[A-Z0-9]){{{length}}}").match(text, start)
+    if found and iban.is_valid(re.sub(r"\s", "", found[0]), check_country=False):
+        return Span(*found.span(), spans.IBAN, spans.CHECKED)
+    return None
+
+
 def ibans(text: str) -> Iterator[Span]:
     for found in _IBAN_START.finditer(text):
-        start, is_labelled = found.start(), spans.follows("[i1l]ban", text, found.start())
+        start, is_labelled = found.start(), spans.follows(IBAN_LABEL, text, found.start())
+        if exact := _exact_iban(text, start):
+            yield exact
+            continue
         if not is_labelled and text[start - 1 : start].isalnum():
             continue
         country = found[1].replace("l", "I").upper().translate(str.maketrans("0158", "OISB"))

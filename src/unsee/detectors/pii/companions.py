@@ -15,7 +15,7 @@ _CODE_LABEL = r"c[vyw]{2}2?|cw|cvc2?|csc|cid|cvn|ccv|(?:security|sec\.?|verifica
 _EXPIRY_LABEL = r"exp\w*(?:[ _.]*date)?|valid\W*(?:thru|through|until|to|from)?|thru|good|mm\W*yy"
 _HOLDER_LABEL = re.compile(
     r"(?i)(?:name\W*on\W*(?:the\W*)?card|(?:card\W*)?holder(?:\W*s?\W*name)?|(?<![a-z])name)"
-    r"[\s:=\"']+"
+    r"[\s:=\"']++(?!(?-i:and|or|of|if|as|is|shown)\b)"
 )
 _CODE = re.compile(r"(?<![\w/.,:$€£#-])\d{3,4}(?![\w/%-]|[.,:]\d)")
 _DATE = re.compile(r"(?<![\d/.-])(?:[01]?\d ?/ ?|[01]\d[-.|17])(?:20)?\d\d(?![\d/]|[.-]\d)")

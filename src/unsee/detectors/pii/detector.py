@@ -12,12 +12,18 @@ from unsee.detectors.ocr.layout import Row, Text
 from unsee.detectors.pii import (
     accounts,
     assignments,
+    boxed,
+    cheques,
     companions,
     contacts,
     credentials,
     identity,
     keys,
+    national,
+    pairs,
+    phones,
     spans,
+    users,
 )
 from unsee.detectors.pii.spans import Span
 
@@ -35,7 +41,8 @@ _RECOGNISERS: tuple[_Recogniser, ...] = (
     contacts.emails,
     contacts.ip_addresses,
     identity.social_security_numbers,
-    contacts.phones,
+    national.national_numbers,
+    phones.phones,
     companions.security_codes,
 )
 _NUMBERS = (spans.CARD, spans.IBAN, spans.PHONE, spans.SSN)
@@ -89,7 +96,7 @@ def _is_piece(word: str) -> bool:
     """Whether a word at a row's edge looks like part of a key, and not like a word of its own."""
     is_word = re.fullmatch(r"[A-Z]?[a-z]{3,}\W?|[A-Z_]{4,}|[$#>%]+", word) is not None
     return not is_word and not re.match(
-        r"[A-Za-z_.-]{3,}[=:].|[a-z_]{3,}:$|\w+@[\w-]+:|\W{3}", word
+        r"[A-Za-z_.-]{3,}[=:].|[a-z_]{3,}(?:[A-Z][a-z]{2,})*:$|\w+@[\w-]+:|\W{3}", word
     )
 
 
@@ -103,6 +110,8 @@ def _is_wrapped(span: Span, pieces: list[str], alone: list[int], is_full: bool) 
             return False
         if span.label == spans.PHONE and not (is_full or re.match(r"[+(]", pieces[0])):
             return False
+        if _is_guess(span) and len(spans.digits("".join(pieces))) == 8 and len(pieces[-1]) < 3:
+            return False  # the number of a form's next line
         if span.certainty < (spans.POSSIBLE if is_full else spans.LABELLED):
             return False
         return span.certainty > max(alone) or (
@@ -114,7 +123,7 @@ def _is_wrapped(span: Span, pieces: list[str], alone: list[int], is_full: bool) 
         if alone[-1]:
             return is_full and pieces[0].lower() not in _BEFORE_AN_ADDRESS
         return is_full or (not alone[0] and span.certainty == spans.SHAPED)
-    if span.label == spans.MRZ or not is_full:
+    if span.label in (spans.MRZ, spans.IDENTIFIER) or not is_full:
         return False
     return _is_piece(pieces[-1]) if alone[0] else not alone[-1] or _is_piece(pieces[0])
 
@@ -212,12 +221,24 @@ def _merged(text: Text, found: list[Span]) -> Iterator[tuple[str, Array]]:
         yield from product([span.label], text.outlines(span.start, span.end))
 
 
+def _is_guess(span: Span) -> bool:
+    """A piece of a wrapped card number may look like one of these, and should keep its label."""
+    return span.certainty == spans.POSSIBLE and span.label in (spans.PHONE, spans.IDENTIFIER)
+
+
 def items(rows: list[Row]) -> dict[Row, list[Span]]:
     """What each row holds. Every row is a key, in the order given, and spans may overlap."""
     found = {row: _with_labels(row, in_text) for row in rows}
     more = [piece for row in rows for run in row.wraps() for piece in _wrapped(run, found)]
     for row, span in (*more, *_down_columns(rows), *_private_keys(rows), *_passport_rows(found)):
         found[row].append(span)
+    for row, span in (*pairs.paired(rows, in_text), *boxed.boxed(rows)):
+        found[row].append(span)
+    for row, span in cheques.micr_lines(rows):  # part of one often looks like a card's number
+        found[row] = [*(s for s in found[row] if s.certainty == spans.CHECKED), span]
+    for row, own in found.items():
+        own += users.user_names(row)
+        own.sort(key=_is_guess)
     for row, span in list(_beside_cards(found)):
         found[row].append(span)
     return found

@@ -11,7 +11,8 @@ from unsee.detectors.pii.spans import Span
 _MRZ = re.compile(r"(?:[A-Z0-9<«‹>()][a-z]?[ \u2009]?){18,}")
 _DATES_AND_SEX = re.compile(r"[0-9OIZSB]{7}[MF<X][0-9OIZSB]{7}")
 _SSN = re.compile(r"(?<![\d-])\d{3}( ?[-.] ?| |)\d{2}( ?[-.] ?| |)\d{4}(?!-?\d)")
-_SSN_LABEL = r"ss[n#]|s\.s\.n|social[ _]?security|social|i?tin|tax(?:payer)?"
+SSN_LABEL = r"ss[n#]|s\.s\.n|social[ _]?security"
+_TAX_LABEL = rf"{SSN_LABEL}|social|i?tin|tax(?:payer)?"
 
 
 def passport_lines(text: str) -> Iterator[Span]:
@@ -34,10 +35,10 @@ def social_security_numbers(text: str) -> Iterator[Span]:
         )
         is_spaced = joints == "  " and is_alone and ssn.is_valid(spans.digits(found[0]))
         has_shape = (found[1] and found[2] and "-" in joints) or is_spaced
-        if spans.follows(_SSN_LABEL, text, start) or (
+        if spans.follows(_TAX_LABEL, text, start) or (
             has_shape and not spans.follows(spans.OTHER_NUMBER, text, start)
         ):
             yield Span(*found.span(), spans.SSN)
     for found in re.finditer(r"\d(?:[ .-]{0,2}\d){7,9}(?!\d)", numeric):  # a digit lost or gained
-        if spans.follows(_SSN_LABEL.rsplit("|", 3)[0], text, found.start()):
+        if spans.follows(SSN_LABEL, text, found.start()):
             yield Span(*found.span(), spans.SSN, spans.LABELLED)
