@@ -97,6 +97,7 @@ ITEMS = {
         f"⟦{'     '.join('4539148803436467')}⟧",
     ],
     spans.IBAN: [
+        "IBAN⟦NL 9 1 A B N A 0 4 1 7 1 6 4 3 0 日⟧",
         "pay to⟦DE89 3704 0044 0532 0130 00⟧today",
         "IBAN  ⟦N  L  9  1  A  B  N  A⟧          ⟦0  4  1  7  1  6  4  3  0  0⟧",
     ],
@@ -105,6 +106,7 @@ ITEMS = {
         "DNI ⟦22005159R⟧",
         "DNI: ⟦22005158R⟧",
         "es ⟦X2482300W⟧, gracias",
+        "⟦X2482300w⟧",
         "PESEL\n⟦44051401359⟧",
         "BSN ⟦111222333⟧",
         "Steuer-ID: ⟦36574261809⟧",
@@ -130,6 +132,7 @@ ITEMS = {
         "/home/⟦nvexley⟧/projects/notes.md",
         'File "/Users/⟦nora.v⟧/app.py", line 3',
         "PS C:\\Users\\⟦Nora Vexley⟧\\Desktop> dir",
+        "C:\\Users⟦nora⟧\\Desktop",
         "cd /mnt/c/Users/⟦nora⟧ and then src/app",
         "⟦nora⟧@thinkpad:~/src$ make",
         "[⟦nora⟧@fedora src]$ make",

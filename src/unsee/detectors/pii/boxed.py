@@ -70,7 +70,7 @@ def _start(text: str) -> int | None:
     """Where the boxes would begin that run to the end of a row."""
     if not (found := _CELLS.search(text)):
         return None
-    word = re.match(r"\s*(?:[A-Z]{3,}\s+)*", found[0])  # a label in capitals
+    word = re.match(r"\s*(?:IBAN\s*|(?:[A-Z]{3,}\s+)*)", found[0])  # a label in capitals
     return found.start() + (word.end() if word else 0)
 
 

@@ -18,7 +18,7 @@ _FIELD = re.compile(
     |(?<![a-z]){_VALUE}["'”]*\s?(?:=>|[:=])\s*
         (?:["“](?P<value_double>[^"”]*)|'(?P<value_single>[^']*)|(?P<value>.+?)(?=,\s|\s*}}|\s\#|$))
     |(?<=["'”])\s?>(?P<value_content>[^<]+)(?=<)
-    |(?P<border>^\s*-(?!-)|[{{}}]|/\s?>)""",
+    |(?P<border>^\s*-(?!-)|[{{}}]|/\s?>|valueFrom)""",
     re.VERBOSE | re.IGNORECASE,
 )
 _FURTHEST = 5  # heights between a name's row and its value's, which leaves room for one between

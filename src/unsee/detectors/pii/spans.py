@@ -74,7 +74,7 @@ OTHER_NUMBER = (
 """Labels of numbers that only look personal."""
 
 _OTHER_FIGURE = r"""(?x:
-    total|sum|amount|balance|price|population|size|count|views|ports?|pid|code|model|art|lot|siren?t?
+    0rder|total|sum|amount|balance|price|population|size|count|views|ports?|pid|code|model|art|lot|siren?t?
     |bestell(?:ung)?|rechnungs?|auftrags?|artikel|summe|betrag|commande|facture|montant|pedido|factura
     |importe|ordine|fattura|totale|zam[oó]wieni[ae]|订单|单号|注文|合[计計]|金[额額]|eur|usd|chf|pln|czk)"""
 _UNIT = re.compile(

@@ -41,7 +41,8 @@ _HOME = re.compile(
     r"""(?:(?:(?<![\w.])|(?<=/var)|(?<=/usr)|(?<=/export)|(?<=/nfs)|(?<=/mnt)|(?<=/data))
         /\s?(?:home\d?|run/media|var/mail)\s?/
       |\\home\\|(?:(?<![\w.])|(?<=/[a-z])|(?<=/Data))/\s?Users\s?/
-      |(?:\b[A-Za-z]\s?:\s?[\\/|Il1]{0,2}|\\)\s?(?i:users|documents\sand\ssettings)\s?[\\/|]{1,2})
+      |(?:\b[A-Za-z]\s?:\s?[\\/|Il1]{0,2}|\\)\s?(?i:users|documents\sand\ssettings)
+        (?:\s?[\\/|]{1,2}|(?=\w[\w\s.-]*\\)))
     \u2009?(?P<name>(?:\w[\w.'-]*\s){1,2}\w[\w.-]*(?=[\\>])(?<![a-z]\s[A-Z])
       |\w(?:[\w\u2009-]|\.(?=\w))*)""",
     re.VERBOSE,
