@@ -125,6 +125,8 @@ def load(
     *files: str | os.PathLike[str],
     kinds: Kinds = None,
     match: Patterns = None,
+    exclude: Patterns = None,
+    exclude_match: Patterns = None,
     fill: str | None = None,
     threshold: float | None = None,
 ) -> Filter:
@@ -136,19 +138,27 @@ def load(
             "all" for every built-in kind. A list may also hold `Detector` objects of your own.
             Without files the default is "codes": QR codes and barcodes.
         match: Words or regular expressions to cover as well, one or several.
-        fill: "inpaint", "mosaic", "bar" or a colour as "#rrggbb". The default is each kind's or
-            filter's own.
+        exclude: Labels of regions to leave, such as "person name", with commas or in a list.
+        exclude_match: Words for "pii" to leave, such as your own firm's name, one or several.
+            An item that holds more than those words stays covered, and so does one of `match`.
+        fill: "inpaint", "mosaic", "bar", "label" or a colour as "#rrggbb". The default is each
+            kind's or filter's own.
         threshold: Between 0 and 1. Lower misses less and raises more false alarms.
 
     Raises:
         UnseeError: A setting is not one of these, a file is missing, damaged or too new, or a
             kind lacks its model or its extra.
     """
-    return Filter(
-        Redactor.of(
-            Settings.of(kinds=kinds, match=match, filters=files, fill=fill, threshold=threshold)
-        )
+    settings = Settings.of(
+        kinds=kinds,
+        match=match,
+        exclude=exclude,
+        exclude_match=exclude_match,
+        filters=files,
+        fill=fill,
+        threshold=threshold,
     )
+    return Filter(Redactor.of(settings))
 
 
 @overload
@@ -157,6 +167,8 @@ def hide(
     *,
     kinds: Kinds = None,
     match: Patterns = None,
+    exclude: Patterns = None,
+    exclude_match: Patterns = None,
     fill: str | None = None,
     threshold: float | None = None,
     regions: Iterable[Region] | None = None,
@@ -167,6 +179,8 @@ def hide(
     *,
     kinds: Kinds = None,
     match: Patterns = None,
+    exclude: Patterns = None,
+    exclude_match: Patterns = None,
     fill: str | None = None,
     threshold: float | None = None,
     regions: Iterable[Region] | None = None,
@@ -176,6 +190,8 @@ def hide(
     *,
     kinds: Kinds = None,
     match: Patterns = None,
+    exclude: Patterns = None,
+    exclude_match: Patterns = None,
     fill: str | None = None,
     threshold: float | None = None,
     regions: Iterable[Region] | None = None,
@@ -195,12 +211,30 @@ def hide(
         raise UnseeError(
             "regions looks for nothing, so match, kinds and threshold do not go with it"
         )
-    hider = load(kinds=kinds, match=match, fill=fill, threshold=threshold)
+    if regions is not None and (exclude or exclude_match):
+        raise UnseeError("regions are all covered; give exclude and exclude_match to scan instead")
+    hider = load(
+        kinds=kinds,
+        match=match,
+        exclude=exclude,
+        exclude_match=exclude_match,
+        fill=fill,
+        threshold=threshold,
+    )
     return hider.apply(picture, regions=regions).picture
 
 
 def scan(
-    picture: Source, *, kinds: Kinds = None, match: Patterns = None, threshold: float | None = None
+    picture: Source,
+    *,
+    kinds: Kinds = None,
+    match: Patterns = None,
+    exclude: Patterns = None,
+    exclude_match: Patterns = None,
+    threshold: float | None = None,
 ) -> tuple[Region, ...]:
     """Return the regions that `hide` would cover. None found does not mean that there are none."""
-    return load(kinds=kinds, match=match, threshold=threshold).scan(picture)
+    hider = load(
+        kinds=kinds, match=match, exclude=exclude, exclude_match=exclude_match, threshold=threshold
+    )
+    return hider.scan(picture)

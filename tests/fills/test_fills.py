@@ -6,7 +6,7 @@ from pictures import background, covered
 
 import unsee
 
-FILLS = ["inpaint", "mosaic", "#ff00ff"]
+FILLS = ["inpaint", "mosaic", "label", "#ff00ff"]
 SQUARE = unsee.Region("test", [(40, 30), (119, 30), (119, 99), (40, 99)])
 triangles = st.lists(
     st.tuples(st.integers(-20, 170), st.integers(-20, 140)), min_size=3, max_size=3
@@ -75,5 +75,5 @@ def test_a_mosaic_has_tiles_of_different_shades():
 
 @pytest.mark.parametrize("fill", ["blur", "#f0f", "#gggggg", "", (0, 0, 0)])
 def test_an_unknown_fill_is_refused(fill):
-    with pytest.raises(unsee.UnseeError, match="inpaint, mosaic, bar or a colour"):
+    with pytest.raises(unsee.UnseeError, match="inpaint, mosaic, bar, label or a colour"):
         unsee.load(fill=fill)

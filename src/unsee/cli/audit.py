@@ -112,6 +112,8 @@ def _subject(
     loaded = unsee.Filter(Redactor.of(settings)) if is_ours else None
     if not (loaded and loaded._redactor.searches) and (settings.threshold or settings.fill):
         raise UnseeError("--threshold and --fill go with --kinds, or a filter that covers regions")
+    if not loaded and (settings.excluded or settings.spared):
+        raise UnseeError("--except and --except-match go with --kinds")
     if baseline is None and any(value is not None for value in strengths.values()):
         raise UnseeError("--sigma, --block, --epsilon, --pixels and --max-mse go with --baseline")
     if loaded:

@@ -55,22 +55,20 @@ def _redrawn(redactor: Redactor, totals: Totals) -> list[str]:
     return lines
 
 
-def _close(totals: Totals, regions: list[Path], clipboard: bool) -> None:
+def _close(totals: Totals, regions: list[Path], *, clipboard: bool, is_default: bool) -> None:
     redactor, found = totals.redactor, [totals.findings("Hid")]
     if regions:
-        found.insert(
-            0, f"Looked for: nothing. The regions came from {', '.join(map(str, regions))}."
-        )
+        sought = [f"Looked for: nothing. The regions came from {', '.join(map(str, regions))}."]
         caution = f"Only those{' and the decoys' * redactor.hides_presence} are covered."
     elif redactor.searches:
-        found.insert(0, report.looked_for(redactor))
+        sought = report.looked_for(redactor) + [report.NOT_LOOKED_FOR] * is_default
         caution = totals.caution()
     else:
-        found, caution = [], "unsee audit measures what a filter leaks."
-    found = found[: 1 if totals.skipped and not totals.examined else 2]
+        sought, found, caution = [], [], "unsee audit measures what a filter leaks."
     skipped = f"Skipped: {report.counted(totals.skipped, 'file')} that an earlier run did."
     report.close(
-        found,
+        sought,
+        [] if totals.skipped and not totals.examined else found,
         [skipped] * bool(totals.skipped),
         _redrawn(redactor, totals),
         report.filters_warnings(redactor),
@@ -139,6 +137,9 @@ def run(
         raise UnseeError(
             "--regions looks for nothing, so --match, --kinds and --threshold do not go with it"
         )
+    if regions and (settings.excluded or settings.spared):
+        # One saved region may stand for overlapping items of several labels.
+        raise UnseeError("--regions are all covered; give --except and --except-match to scan")
     # On Ray the device is the workers', and this machine may have none.
     here = settings if engine == dataset.LOCAL else replace(settings, device=None)
     redactor, key = options.randomised(here, key)
@@ -167,5 +168,5 @@ def run(
     ):
         for outcome in report.follow(outcomes, len(todo), describe, sys.stderr):
             totals.add(outcome)
-    _close(totals, regions, clipboard)
+    _close(totals, regions, clipboard=clipboard, is_default=not (has_kinds or settings.filters))
     return 2 if totals.failed else 0

@@ -74,7 +74,7 @@ def run(
     tally = passing.tally
     hidden = report.tally(Counter(region.kind for region in tally.found.most), redactor)
     report.close(
-        *[report.looked_for(redactor)] * bool(redactor.searches),
+        *report.looked_for(redactor) * bool(redactor.searches),
         *[f"Hid: up to {hidden}, in {report.counted(tally.found.frames_with_any, 'frame')}."]
         * bool(hidden),
         *(f"Redrawn by: {filter.name}." for filter in redactor.transforms),

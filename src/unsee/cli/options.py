@@ -1,6 +1,7 @@
 """Arguments that several commands share."""
 
 import sys
+import textwrap
 from argparse import Action, ArgumentError, ArgumentParser, Namespace, _ActionsContainer
 from collections.abc import Iterator
 from itertools import chain
@@ -14,7 +15,7 @@ from unsee.core.errors import UnseeError
 from unsee.detectors import registry
 from unsee.io import file_list, pattern_files
 from unsee.io.locations import PIPE
-from unsee.pipeline import keys
+from unsee.pipeline import exceptions, keys
 from unsee.pipeline.redactor import Redactor
 from unsee.pipeline.settings import Settings
 
@@ -81,7 +82,9 @@ def settings(given: dict[str, Any]) -> Settings:
     lines = [line for file in files for line in file.lines]
     lines += [line for file in files for line in file.alternatives]
     names = "kinds", "filters", "threshold", "fill", "secret_value", "seed", "device"
-    chosen = {name: given.pop(name) for name in names if name in given}
+    chosen = {
+        name: given.pop(name) for name in (*names, "exclude", "exclude_match") if name in given
+    }
     return Settings.of(match=[*given.pop("match"), *lines], **chosen)
 
 
@@ -90,7 +93,10 @@ def kinds_help() -> str:
     rows = [(kind.name, kind.description) for kind in registry.BUILT_IN.values()]
     rows += [(registry.ALL, "every kind above")]
     rows += [(name, f"from the package {registry.origin(name)}") for name in registry.installed()]
-    return "\nkinds:\n" + "".join(f"  {name:<21} {about}\n" for name, about in rows)
+    kinds = "".join(f"  {name:<21} {about}\n" for name, about in rows)
+    labels = ", ".join(label.replace(" ", "-") for label in exceptions.built_in_labels())
+    lines = textwrap.wrap(labels, 76, break_on_hyphens=False)
+    return f"\nkinds:\n{kinds}\nlabels:\n" + "".join(f"  {line}\n" for line in lines)
 
 
 def add_filters(parser: _ActionsContainer) -> None:
@@ -124,6 +130,21 @@ def add_filters(parser: _ActionsContainer) -> None:
         dest="match_files",
         metavar="FILE",
         help="the same, with one pattern a line",
+    )
+    parser.add_argument(
+        "--except",
+        action=_Joined,
+        dest="exclude",
+        metavar="LABEL,...",
+        help="leave regions with these labels, such as person-name; may be repeated",
+    )
+    parser.add_argument(
+        "--except-match",
+        action="append",
+        default=[],
+        dest="exclude_match",
+        metavar="PATTERN",
+        help="exact words for pii to leave, such as your own firm; may be repeated",
     )
     parser.add_argument(
         "--threshold",
@@ -161,7 +182,7 @@ def add_randomness(parser: ArgumentParser) -> None:
 
 def randomised(settings: Settings, key: Path | None) -> tuple[Redactor, Path | None]:
     """A redactor that is ready to hide, with its noise and its key, and that key's file."""
-    redactor = Redactor.of(settings).with_noise(settings.secret_value, settings.seed)
+    redactor = Redactor.of(settings)
     if settings.seed is not None:
         report.warn(["The noise is seeded. Against whoever knows the seed, it protects nothing."])
     path = key or (keys.default_path() if redactor.hides_presence else None)

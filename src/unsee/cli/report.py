@@ -12,6 +12,11 @@ from unsee.pipeline.redactor import Redactor
 from unsee.pipeline.taught import Taught
 from unsee.transforms.channel import Channel
 
+NOT_LOOKED_FOR = (
+    "NOT looked for: faces; names, numbers and other personal text. For those too, give"
+    " --kinds codes,faces,pii."
+)
+
 
 def printable(text: str) -> str:
     """A file's name may hold line breaks and terminal commands: show them, do not obey them."""
@@ -69,8 +74,17 @@ def follow(
         yield outcome
 
 
-def looked_for(redactor: Redactor) -> str:
-    return f"Looked for: {'; '.join(kind.description for kind in redactor.searches)}. Nothing else."
+def looked_for(redactor: Redactor) -> list[str]:
+    kinds = "; ".join(kind.description for kind in redactor.searches)
+    return [f"Looked for: {kinds}. Nothing else.", *left(redactor)]
+
+
+def left(redactor: Redactor) -> list[str]:
+    """The user's words are counted, and never said."""
+    count = len(redactor.settings.spared)
+    words = [f"the words of your {counted(count, 'exception')}"] * bool(count)
+    parts = "; ".join(filter(None, [", ".join(redactor.excluded), *words]))
+    return [f"Left on purpose: {parts}."] * bool(parts)
 
 
 def filters_warnings(redactor: Redactor) -> list[str]:
@@ -84,7 +98,7 @@ def caution(redactor: Redactor) -> str:
         return "A code can be missed, and text, faces and other secrets need --kinds."
     # A kind that reads leaves out some writing, unless all writing is covered beside it.
     has_all_text = "text" in redactor.names
-    kinds = [kind for kind in redactor.kinds if not (has_all_text and kind.tracking.is_writing)]
+    kinds = [kind for kind in redactor.searches if not (has_all_text and kind.tracking.is_writing)]
     return " ".join(["A secret can be missed.", *(kind.caution for kind in kinds if kind.caution)])
 
 

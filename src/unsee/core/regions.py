@@ -1,5 +1,6 @@
 """A place to cover, and the pixels that it stands for."""
 
+import copy
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -63,6 +64,20 @@ def _checked(polygon: Iterable[Iterable[object]]) -> tuple[tuple[float, float], 
     if (straddles & straddles.T).any():
         raise UnseeError("a region's edges cross: list its corners in order round the outline")
     return points
+
+
+def credited(region: Region, kind: str) -> Region:
+    """An equal region, known to be a built-in kind's find and not just to have its label.
+
+    That is no field, so a region that a user makes, or takes apart, never has it.
+    """
+    object.__setattr__(region := copy.copy(region), "_finder", kind)
+    return region
+
+
+def finder(region: Region) -> str:
+    """The name of the kind that it is credited to, if any."""
+    return str(getattr(region, "_finder", ""))
 
 
 def corners(region: Region) -> Array:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 Found = Iterable[tuple[str, Array]]
 """Labels, each with a convex outline as N×2 float32. They may overlap and repeat."""
+Spared = Callable[[str], Iterable[tuple[int, int]]]
+"""From some text to the start and end of each place in it that the user wants left in view."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,9 @@ class Scene:
     """In video, the size of the frame if the canvas is only a band of it."""
     need_more: Event = field(default_factory=Event)
     """A detector sets this if its answer in a band depends on the rest of the frame."""
+    excluded: frozenset[str] = frozenset()
+    """Labels to leave. A detector that merges finds of several labels must drop these first."""
+    spared: Spared | None = None
 
     @cached_property
     def views(self) -> list[Array]:
@@ -40,9 +45,9 @@ class Scene:
     @cached_property
     def pages(self) -> "list[Page]":
         """The writing in each view."""
-        from unsee.detectors.ocr.page import Page
+        from unsee.detectors.captioned import CaptionedPage
 
-        return [Page(view, self.whole or self.canvas.size) for view in self.views]
+        return [CaptionedPage(view, self.whole or self.canvas.size) for view in self.views]
 
 
 @dataclass(frozen=True, kw_only=True)

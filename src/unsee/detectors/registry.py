@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from unsee import fills
 from unsee.core import extras
 from unsee.core.errors import UnseeError
+from unsee.core.regions import Region, finder
 from unsee.detectors import custom, match
 from unsee.detectors.custom import Detector
 from unsee.detectors.kind import Kind
@@ -27,7 +28,14 @@ BUILT_IN: dict[str, Kind] = {
 }
 DEFAULT, ALL, DECOY = "codes", "all", "decoy"
 _BY_LABEL = {label: kind for kind in BUILT_IN.values() for label in kind.labels}
-_TAKEN = {*BUILT_IN, *_BY_LABEL, ALL, DECOY, match.LABEL, "region"}
+# Never add to these. Users may have given any other word to a region, a filter or a detector of
+# their own, so a later label is a built-in kind's only on a region that is credited to that kind.
+_RESERVED = (
+    *("code", "face", "text", "card number", "expiry date", "card holder", "security code", "IBAN"),
+    *("e-mail address", "phone number", "passport line", "social security number", "IP address"),
+    "credential",
+)
+_TAKEN = {*BUILT_IN, *_RESERVED, ALL, DECOY, match.LABEL, "region"}
 
 
 @cache
@@ -110,12 +118,21 @@ def is_label(label: str) -> bool:
     return label in _BY_LABEL or label in (match.LABEL, DECOY)
 
 
+def reserved(kind: Kind) -> list[str]:
+    """Its labels that mean this kind on any region."""
+    later = set(BUILT_IN[kind.name].labels if kind.name in BUILT_IN else ()).difference(_RESERVED)
+    return [label for label in kind.labels if label not in later]
+
+
 def has_loose_outline(label: str) -> bool:
     return label in _BY_LABEL and _BY_LABEL[label].tracking.has_loose_outline
 
 
-def default_fill(label: str) -> fills.Fill:
+def default_fill(region: Region) -> fills.Fill:
     """For a saved region, whose kind is not among those that are looked for."""
+    label = region.kind
+    if finder(region):
+        return BUILT_IN[finder(region)].fill
     if label in _TAKEN:
         usual = fills.BAR if label == match.LABEL else fills.INPAINT
         return _BY_LABEL[label].fill if label in _BY_LABEL else usual

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -28,6 +28,8 @@ class Fill:
     """How far round a hole of this width and height the patch goes."""
     order: int = 2
     """Where regions overlap, the fill with the higher number lies on top."""
+    caption: str = ""
+    """A word to write on each of its regions."""
 
 
 def _solid(rgb: tuple[int, int, int], patch: Canvas, holes: Array, box: Array) -> Array:
@@ -39,6 +41,12 @@ def _bar(patch: Canvas, holes: Array, box: Array) -> Array:
     around = patch.rgb()[~holes]
     paper = round(np.median(around @ (0.3, 0.59, 0.11)) / 15) * 15 if around.size else 255
     return patch.samples(np.full(3, paper - _CONTRAST if paper > 128 else paper + _CONTRAST))
+
+
+def is_bar_grey(rgb: Array) -> bool:
+    """Whether a bar may have this colour, give or take a lossy format's error."""
+    greys = [paper + (-_CONTRAST if paper > 128 else _CONTRAST) for paper in range(0, 256, 15)]
+    return any(np.abs(rgb - grey).max() <= 4 for grey in greys)
 
 
 def _inpaint(patch: Canvas, holes: Array, box: Array) -> Array:
@@ -59,7 +67,9 @@ def _mosaic(patch: Canvas, holes: Array, box: Array) -> Array:
 
 
 INPAINT, MOSAIC, BAR = Fill(_inpaint, order=0), Fill(_mosaic, order=1), Fill(_bar, order=3)
-FILLS = {"inpaint": INPAINT, "mosaic": MOSAIC, "bar": BAR}
+LABEL = replace(BAR, caption="hidden")
+"""A region whose kind is safe to show gets that in place of this caption."""
+FILLS = {"inpaint": INPAINT, "mosaic": MOSAIC, "bar": BAR, "label": LABEL}
 
 
 def named(name: str) -> Fill:

@@ -9,7 +9,7 @@ import numpy as np
 from unsee.core.arrays import Array
 from unsee.core.canvas import Canvas, copy_where
 from unsee.core.regions import Region, mask
-from unsee.fills import Fill
+from unsee.fills import Fill, captions
 
 Layer = tuple[Sequence[Region], Fill]
 
@@ -51,5 +51,6 @@ def cover(canvas: Canvas, layers: Sequence[Layer], block: int = 1) -> Array:
     covered: Array = reduce(np.bitwise_or, (wanted for wanted, _ in masks))
     for wanted, fill in masks:
         _fill_parts(canvas, wanted, covered, fill)
+    captions.write(canvas, [(r, fill.caption) for own, fill in layers if fill.caption for r in own])
     canvas.clear_invisible()
     return covered

@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from unsee.core.errors import UnseeError, cause
-from unsee.core.regions import Region
+from unsee.core.regions import Region, credited, finder
+from unsee.detectors import registry
 
 VERSION = 1
 _FORMAT = "unsee-regions"
+_FOUND_BY = "found by "
+"""Starts the note that credits a region to a kind. Every reader of version 1 allows a note."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,8 @@ class Entry:
 def rows(entry: Entry) -> Iterator[dict[str, Any]]:
     for region in entry.regions:
         time = {"time": round(entry.times[region.frame], 6)} if region.frame in entry.times else {}
-        yield {"kind": region.kind, "frame": region.frame, **time, "polygon": region.polygon}
+        row = {"kind": region.kind, "frame": region.frame, **time, "polygon": region.polygon}
+        yield row | ({"note": _FOUND_BY + finder(region)} if finder(region) else {})
 
 
 def _listed(rows: Iterable[str], indent: int) -> str:
@@ -69,7 +73,11 @@ def _region(fields: object) -> Region:
         raise UnseeError('"time" is only for the reader; a region in a clip needs its "frame"')
     if unknown := fields.keys() - {"kind", "frame", "polygon"} - {"note", "time"}:
         raise UnseeError(f"a region has kind, frame, polygon and note, but not {min(unknown)!r}")
-    return Region(fields.get("kind", "region"), fields["polygon"], frame=fields.get("frame", 0))
+    region = Region(fields.get("kind", "region"), fields["polygon"], frame=fields.get("frame", 0))
+    for kind in registry.BUILT_IN.values():
+        if fields.get("note") == _FOUND_BY + kind.name and region.kind in kind.labels:
+            return credited(region, kind.name)
+    return region
 
 
 def _entry(fields: object) -> Entry:

@@ -69,6 +69,8 @@ def detected(kind: Kind, scene: Scene) -> list[tuple[str, Array]]:
     found = list(kind.detect(scene))
     if any(label not in kind.labels for label, _ in found):
         raise UnseeError(f"the kind {kind.name} gave a label that it does not list")
+    if len(kind.labels) > 1:  # any other kind is left out whole, or not at all
+        found = [(label, outline) for label, outline in found if label not in scene.excluded]
     return found if kind.is_exact else merged(found, kind.margin)
 
 

@@ -12,11 +12,12 @@ from unsee.core import filter_file, networks
 from unsee.core.canvas import Canvas
 from unsee.core.errors import UnseeError
 from unsee.core.filter_file import FilterFile
-from unsee.core.regions import Region, corners, mask
+from unsee.core.regions import Region, corners, credited, finder, mask
 from unsee.detectors import match, registry
-from unsee.detectors.kind import Kind, Scene
+from unsee.detectors.focus import Focus
+from unsee.detectors.kind import Kind, Scene, Spared
 from unsee.fills import cover
-from unsee.pipeline import keys, plan, taught
+from unsee.pipeline import exceptions, keys, plan, taught
 from unsee.pipeline.settings import Settings
 from unsee.pipeline.taught import Taught
 from unsee.transforms import autoencoder, channel
@@ -28,9 +29,8 @@ Trained = Taught | Autoencoder | Channel
 
 def _labels(kinds: Iterable[Kind]) -> set[str]:
     """Those that no taught filter may take. Others stay free: `card.unsee` finds a "card"."""
-    return {
-        label for kind in (registry.BUILT_IN[registry.DEFAULT], *kinds) for label in kind.labels
-    }
+    kinds = (registry.BUILT_IN[registry.DEFAULT], *kinds)
+    return {label for kind in kinds for label in registry.reserved(kind)}
 
 
 def _trained(file: FilterFile, name: str, label: str) -> Trained:
@@ -83,13 +83,16 @@ class Redactor:
     words: Kind | None = None
     """That of `settings.patterns`."""
     filters: tuple[Trained, ...] = ()
+    spared: Spared | None = None
+    """That of `settings.spared`."""
 
     @classmethod
     def of(cls, settings: Settings) -> "Redactor":
         if settings.device:
             networks.use(settings.device)
         made = cls(Settings()).changed(settings)
-        made = replace(made, filters=_opened(settings.filters, _labels(made.searches)))
+        made = replace(made, filters=_opened(settings.filters, _labels(made.chosen)))
+        made.check_exceptions(words=bool(settings.spared))
         has_noise = (settings.secret_value, settings.seed) != (None, None)
         return made.with_noise(settings.secret_value, settings.seed) if has_noise else made
 
@@ -105,10 +108,23 @@ class Redactor:
         return Redactor.of, (self.settings,)
 
     def changed(self, settings: Settings) -> "Redactor":
-        """With other kinds, patterns, threshold or fill, and the filters that it has."""
+        """With other settings, and the filters that it has."""
         words = self.words if settings.patterns == self.settings.patterns else None
         words = words or (match.kind(settings.patterns) if settings.patterns else None)
-        return replace(self, settings=settings, kinds=registry.loaded(settings.kinds), words=words)
+        spared = self.spared if settings.spared == self.settings.spared else None
+        spared = spared or (match.spared(settings.spared) if settings.spared else None)
+        kinds = registry.loaded(settings.kinds)
+        return replace(self, settings=settings, kinds=kinds, words=words, spared=spared)
+
+    def check_exceptions(self, *, words: bool) -> None:
+        """They must be known, and leave something to do. `words` asks that words can be left."""
+        if self.excluded and not self.searches:
+            raise UnseeError("every label that these kinds give is left, so nothing is looked for")
+        for filter in self.taught:
+            if filter.distribution and filter.kind not in self.searches:
+                raise UnseeError(f"{filter.name} hides presence, so its regions cannot be left")
+        if words:
+            exceptions.check_can_spare(self.searches)
 
     @property
     def taught(self) -> list[Taught]:
@@ -122,17 +138,42 @@ class Redactor:
     def channels(self) -> list[Channel]:
         return [filter for filter in self.filters if isinstance(filter, Channel)]
 
+    @property
+    def chosen(self) -> tuple[Kind, ...]:
+        """The kinds, the patterns, and the taught filters."""
+        return (*self.kinds, *filter(None, [self.words]), *(one.kind for one in self.taught))
+
+    @cached_property
+    def excluded(self) -> tuple[str, ...]:
+        """The labels of the chosen kinds that are left on purpose."""
+        return exceptions.labels(self.settings.excluded, self.chosen)
+
     @cached_property
     def searches(self) -> tuple[Kind, ...]:
-        """Everything that is looked for: the kinds, the patterns, and the taught filters."""
-        return (*self.kinds, *filter(None, [self.words]), *(one.kind for one in self.taught))
+        """Everything that is looked for."""
+        return exceptions.searched(self.chosen, self.excluded)
 
     @property
     def names(self) -> list[str]:
         return [kind.name for kind in self.searches]
 
     def kind_of(self, label: str) -> Kind | None:
-        return next((kind for kind in reversed(self.searches) if label in kind.labels), None)
+        """The user's own detector or filter comes before a built-in kind with the same label."""
+        kinds = [kind for kind in reversed(self.searches) if label in kind.labels]
+        return min(kinds, key=lambda kind: label not in registry.reserved(kind), default=None)
+
+    def scene(
+        self, canvas: Canvas, focus: Focus | None = None, whole: tuple[int, int] | None = None
+    ) -> Scene:
+        threshold, excluded = self.settings.threshold, frozenset(self.excluded)
+        return Scene(canvas, threshold, focus, whole, excluded=excluded, spared=self.spared)
+
+    def credited(self, region: Region, kind: Kind | None = None) -> Region:
+        """A region that was found, marked as its kind's if its label does not say so."""
+        kind = kind or self.kind_of(region.kind)
+        if kind is None or region.kind in registry.reserved(kind):
+            return region
+        return credited(region, kind.name)
 
     @property
     def hides_presence(self) -> bool:
@@ -167,13 +208,14 @@ class Redactor:
     def find(self, frames: Sequence[Canvas]) -> tuple[Region, ...]:
         regions: list[Region] = []
         for index, canvas in enumerate(frames):
-            scene = Scene(canvas, self.settings.threshold)
+            scene = self.scene(canvas)
             for kind in self.searches:
                 found = plan.detected(kind, scene)
                 if kind.is_exact:
                     regions += plan.exact_regions(found, index)
                 else:
-                    regions += plan.regions(found, index, canvas.size)
+                    own = plan.regions(found, index, canvas.size)
+                    regions += [self.credited(region, kind) for region in own]
         return tuple(regions)
 
     def check_finds_all(self) -> None:
@@ -187,23 +229,42 @@ class Redactor:
     def _fill(self) -> fills.Fill | None:
         return None if self.settings.fill is None else fills.named(self.settings.fill)
 
+    @cached_property
+    def _captioned(self) -> dict[str, fills.Fill]:
+        """For each label that is safe to show. A saved region's kind may be private."""
+        own = (label for kind in self.searches for label in kind.labels if label.isascii())
+        labels = (*exceptions.built_in_labels(), *own, match.LABEL)
+        captioned = {label: replace(fills.LABEL, caption=label) for label in labels}
+        return captioned | {"text": fills.BAR}  # a caption would itself be writing
+
+    def _asked_fill(self, label: str) -> fills.Fill | None:
+        return self._captioned.get(label, self._fill) if self._fill is fills.LABEL else self._fill
+
+    def _usual_fill(self, region: Region) -> fills.Fill:
+        kind = self.kind_of(region.kind)
+        if kind and not finder(region) and region.kind in registry.reserved(kind):
+            return kind.fill
+        return registry.default_fill(region)
+
     def layers(
         self, regions: Sequence[Region], disguised: Callable[[Taught, list[Region]], list[Region]]
     ) -> tuple[Sequence[cover.Layer], tuple[Region, ...]]:
         """The regions and their decoys, grouped by their fills, and then all together."""
         if hiding := [filter.label for filter in self.taught if filter.distribution]:
             # A region that was drawn by hand must not stand out from the decoys.
-            known = _labels(self.searches)
-            regions = [r if r.kind in known else replace(r, kind=hiding[0]) for r in regions]
+            known, names = _labels(self.searches), self.names
+            regions = [
+                r if r.kind in known or finder(r) in names else replace(r, kind=hiding[0])
+                for r in regions
+            ]
         taught_labels, filled = [filter.label for filter in self.taught], []
-        for region in (region for region in regions if region.kind not in taught_labels):
-            kind = self.kind_of(region.kind)
-            fill = self._fill or (kind.fill if kind else registry.default_fill(region.kind))
-            filled.append((region, fill))
+        for region in (r for r in regions if r.kind not in taught_labels or finder(r)):
+            filled.append((region, self._asked_fill(region.kind) or self._usual_fill(region)))
         for filter in self.taught:
-            own = [region for region in regions if region.kind == filter.label]
+            own = [r for r in regions if r.kind == filter.label and not finder(r)]
             own = disguised(filter, own) if filter.distribution else own
-            filled += [(region, self._fill or filter.kind.fill) for region in own]
+            fill = self._asked_fill(filter.label) or filter.kind.fill  # a decoy's is the same
+            filled += [(region, fill) for region in own]
         used = sorted(dict.fromkeys(fill for _, fill in filled), key=lambda fill: fill.order)
         layers = [([region for region, own in filled if own is fill], fill) for fill in used]
         return layers, tuple(region for region, _ in filled)

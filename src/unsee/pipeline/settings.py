@@ -10,8 +10,14 @@ from unsee import fills
 from unsee.core.errors import UnseeError
 from unsee.detectors import registry
 from unsee.detectors.custom import Detector
+from unsee.pipeline import exceptions
 
 Kinds = str | Detector | Iterable[str | Detector] | None
+Words = str | Iterable[str] | None
+
+
+def _listed(given: Words) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(() if given is None else given)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +26,10 @@ class Settings:
 
     kinds: tuple[str | Detector, ...] = ()
     patterns: tuple[str, ...] = field(default=(), repr=False)
+    excluded: tuple[str, ...] = ()
+    """Labels to leave, as `exceptions.parsed` gives them."""
+    spared: tuple[str, ...] = field(default=(), repr=False)
+    """Words to leave."""
     filters: tuple[Path, ...] = ()
     threshold: float | None = None
     fill: str | None = None
@@ -42,7 +52,9 @@ class Settings:
         cls,
         *,
         kinds: Kinds = None,
-        match: str | Iterable[str] | None = None,
+        match: Words = None,
+        exclude: Words = None,
+        exclude_match: Words = None,
         filters: Iterable[str | os.PathLike[str]] = (),
         threshold: float | None = None,
         fill: str | None = None,
@@ -55,7 +67,9 @@ class Settings:
         usual = () if paths else (registry.DEFAULT,)
         return cls(
             kinds=usual if kinds is None else registry.parsed(kinds),
-            patterns=(match,) if isinstance(match, str) else tuple(() if match is None else match),
+            patterns=_listed(match),
+            excluded=exceptions.parsed(exclude),
+            spared=_listed(exclude_match),
             filters=paths,
             threshold=threshold,
             fill=fill,

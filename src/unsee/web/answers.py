@@ -14,6 +14,7 @@ from unsee.detectors import registry
 from unsee.io import saved_regions
 from unsee.io.pictures import conversion, formats, redaction
 from unsee.io.pictures.picture import Picture
+from unsee.pipeline import exceptions
 from unsee.pipeline.redactor import Redactor
 from unsee.web import schema, uploads
 
@@ -21,15 +22,25 @@ from unsee.web import schema, uploads
 def _redactor(own: Redactor, asked: schema.Search, fill: str | None = None) -> Redactor:
     """The server's filters and patterns always apply."""
     usual = own.settings
-    return own.changed(
+    made = own.changed(
         replace(
             usual,
             kinds=registry.parsed(asked.kinds) if asked.kinds else usual.kinds,
             patterns=(*asked.match, *usual.patterns),
+            excluded=exceptions.parsed([*asked.exclude, *usual.excluded]),
+            spared=(*asked.exclude_match, *usual.spared),
             threshold=asked.threshold or usual.threshold,
             fill=fill or usual.fill,
         )
     )
+    try:
+        exceptions.labels(exceptions.parsed(asked.exclude), made.kinds)  # so, no filter's
+    except UnseeError as error:
+        raise HTTPException(422, f"exclude: {error}") from None
+    made.check_exceptions(words=bool(asked.exclude_match))
+    if any(one.kind in own.searches and one.kind not in made.searches for one in own.taught):
+        raise UnseeError("the server's filters always apply, so their regions cannot be left")
+    return made
 
 
 def _read(body: bytes) -> Picture:
@@ -61,12 +72,13 @@ def scan(own: Redactor, asked: schema.Search, body: bytes) -> Response:
     rows = saved_regions.rows(saved_regions.Entry("", redactor.find(canvases)))
     found = schema.Found(
         looked_for=redactor.names,
+        excluded=list(redactor.excluded) or None,
         width=canvases[0].size[0],
         height=canvases[0].size[1],
         frames=len(canvases),
         regions=[schema.Region(**row) for row in rows],
     )
-    return Response(found.model_dump_json(), media_type="application/json")
+    return Response(found.model_dump_json(exclude_none=True), media_type="application/json")
 
 
 def hide(own: Redactor, asked: schema.Hiding, body: bytes) -> Response:
@@ -74,6 +86,8 @@ def hide(own: Redactor, asked: schema.Hiding, body: bytes) -> Response:
         raise UnseeError(
             "regions looks for nothing, so kinds, match and threshold do not go with it"
         )
+    if asked.regions is not None and (asked.exclude or asked.exclude_match):
+        raise UnseeError("regions are all covered; give exclude and exclude_match to scan instead")
     given = None if asked.regions is None else saved_regions.listed(asked.regions)
     redactor, picture = _redactor(own, asked, asked.fill), _read(body)
     headers = {"X-Unsee-Regions": str(len(redaction.redact(picture, redactor, given)))}

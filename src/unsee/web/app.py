@@ -14,12 +14,14 @@ from fastapi.security import HTTPBearer
 import unsee
 from unsee import fills
 from unsee.detectors import registry
+from unsee.pipeline import exceptions
 from unsee.pipeline.redactor import Redactor
 from unsee.web import answers, schema
 from unsee.web.guard import Access, Guard
 from unsee.web.uploads import MOST_BYTES, Uploads
 
 _PAGE = Path(__file__).with_name("page")
+_LISTS = ("kinds", "match", "exclude", "exclude_match")
 _FILES = {
     "/": ("review.html", "text/html"),
     "/docs": ("api.html", "text/html"),
@@ -43,7 +45,7 @@ def _wrong_option(request: Request, error: Exception) -> Response:
 
 async def _once_each(request: Request) -> None:
     counts = Counter(name for name, _ in request.query_params.multi_items())
-    if twice := [name for name, n in counts.items() if n > 1 and name not in ("kinds", "match")]:
+    if twice := [name for name, n in counts.items() if n > 1 and name not in _LISTS]:
         raise HTTPException(422, f"{twice[0]} is given more than once")
 
 
@@ -59,10 +61,13 @@ def _add_page(app: FastAPI, uploads: Uploads, redactor: Redactor) -> None:
     @app.get("/page/settings", include_in_schema=False)
     async def settings() -> dict[str, object]:
         titles = {name: kind.title or name for name, kind in registry.BUILT_IN.items()}
+        kinds = [*registry.BUILT_IN.values(), *redactor.chosen]
+        left = list(exceptions.labels(redactor.settings.excluded, kinds))
         return {
             "available": {name: titles.get(name, name) for name in registry.names()},
-            "kinds": redactor.names[: len(redactor.kinds)],
-            "more": redactor.names[len(redactor.kinds) :],
+            "kinds": [kind.name for kind in redactor.kinds],
+            "more": [kind.name for kind in redactor.searches if kind not in redactor.kinds],
+            "left": left + ["the server's excepted words"] * bool(redactor.spared),
             "fills": list(fills.FILLS),
             "mostBytes": MOST_BYTES,
         }

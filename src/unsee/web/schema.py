@@ -56,6 +56,13 @@ class Search(BaseModel):
     match: list[Annotated[str, Field(min_length=1, max_length=1000)]] = Field(
         default_factory=list, description="Words or a regular expression to look for as well."
     )
+    exclude: list[Annotated[str, Field(max_length=1000)]] = Field(
+        default_factory=list,
+        description="Labels of regions to leave, with commas or repeated, beside the server's.",
+    )
+    exclude_match: list[Annotated[str, Field(min_length=1, max_length=1000)]] = Field(
+        default_factory=list, description="Exact words for pii to leave, beside the server's."
+    )
     threshold: Annotated[float, Field(gt=0, lt=1)] | _Absent = Field(
         None, description="Lower misses less and raises more false alarms."
     )
@@ -78,12 +85,14 @@ class Region(BaseModel):
     kind: str
     frame: int
     polygon: list[tuple[int, int]]
+    note: str | _Absent = Field(None, description="Send it back, and the region keeps its fill.")
 
 
 class Found(BaseModel):
     """Polygons are in pixels of the upright picture. None found does not mean none is there."""
 
     looked_for: list[str]
+    excluded: list[str] | _Absent = Field(None, description="Labels that were left on purpose.")
     width: int
     height: int
     frames: int

@@ -7,7 +7,7 @@ from unsee import fills
 from unsee.core import extras
 from unsee.core.errors import UnseeError
 from unsee.detectors import ocr
-from unsee.detectors.kind import Found, Kind, Scene, Tracking
+from unsee.detectors.kind import Found, Kind, Scene, Spared, Tracking
 from unsee.detectors.ocr import models
 
 if TYPE_CHECKING:
@@ -29,6 +29,20 @@ def is_usable(pattern: str) -> bool:
         return bool(_matcher([pattern]))
     except UnseeError:
         return False
+
+
+def spared(phrases: Sequence[str]) -> Spared:
+    """Finds the words that are to stay in view. They are never regular expressions."""
+    extras.check("text", "leaving words")
+    from unsee.detectors.match.spared import Phrases
+
+    for number, phrase in enumerate(phrases, 1):
+        if not is_usable(phrase) or not any(map(str.isalnum, phrase)):
+            raise UnseeError(
+                f"exception {number} must be words of 1,000 characters at most, in Latin, Chinese"
+                " or Japanese writing"
+            )
+    return Phrases.of(phrases)
 
 
 def kind(patterns: Sequence[str]) -> Kind:

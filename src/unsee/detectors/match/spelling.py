@@ -36,7 +36,7 @@ class Folded:
         return self.places[start], self.places[end - 1] + 1
 
 
-def _plain(character: str, table: dict[int, str]) -> str:
+def plain(character: str, table: dict[int, str]) -> str:
     lower = character.casefold().translate(table).translate(_LIGATURES).translate(_STROKED)
     return unicodedata.normalize("NFKD", lower).translate(_STROKED).translate(_LOOKALIKES)
 
@@ -45,7 +45,7 @@ def folded(text: str) -> list[Folded]:
     """With "Müller" as "muller" and then, if that differs, as "mueller"."""
     ways = []
     for table in ({}, _SPELLED_OUT):
-        kept = [(c, n) for n, one in enumerate(text) for c in _plain(one, table) if c.isalnum()]
+        kept = [(c, n) for n, one in enumerate(text) for c in plain(one, table) if c.isalnum()]
         ways.append(Folded("".join(c for c, _ in kept), tuple(n for _, n in kept)))
     return list(dict.fromkeys(ways))
 

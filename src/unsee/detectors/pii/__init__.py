@@ -8,9 +8,10 @@ from unsee.detectors.pii import spans
 
 
 def _detect(scene: Scene) -> Found:
+    from unsee.detectors.exceptions import without_exceptions
     from unsee.detectors.pii import detector
 
-    found = (detector.items(page.rows) for page in scene.pages)
+    found = (without_exceptions(detector.items(page.rows), scene) for page in scene.pages)
     return ocr.unquoted(bar for items in found for bar in detector.bars(items))
 
 

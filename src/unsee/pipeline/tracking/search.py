@@ -6,7 +6,7 @@ import numpy as np
 from unsee.core import boxes, polygons
 from unsee.core.arrays import Array
 from unsee.detectors.focus import Focus
-from unsee.detectors.kind import Found, Scene
+from unsee.detectors.kind import Found
 from unsee.pipeline import plan
 from unsee.pipeline.redactor import Redactor
 from unsee.pipeline.tracking.changes import CELL
@@ -26,7 +26,7 @@ def _windows(due: Array, context: int, size: boxes.Size) -> Array:
 def _things(redactor: Redactor, frame: Frame, focus: Focus | None) -> Found:
     for kind in (kind for kind in redactor.searches if not kind.tracking.is_writing):
         canvas = frame.seen(EVERYTHING, in_colour=kind.tracking.needs_colour)
-        yield from plan.detected(kind, Scene(canvas, redactor.settings.threshold, focus))
+        yield from plan.detected(kind, redactor.scene(canvas, focus))
 
 
 def _is_cut(outline: Array, band: Array, height: int) -> bool:
@@ -44,7 +44,7 @@ def _writing(redactor: Redactor, frame: Frame, due: Array) -> list[tuple[str, Ar
     kinds, found = [kind for kind in redactor.searches if kind.tracking.is_writing], []
     for band in _windows(rows, _ROWS * max(min(size) // 720, 1), size) if kinds else ():
         canvas = frame.seen(window_of(band), in_colour=True)
-        scene = Scene(canvas, redactor.settings.threshold, whole=size)
+        scene = redactor.scene(canvas, whole=size)
         own = [(label, o + band[:2]) for kind in kinds for label, o in plan.detected(kind, scene)]
         lines = (box for page in scene.pages for box in page.detection.lines if box.score > _A_LINE)
         outlines = (line.outline + band[:2] for line in lines)

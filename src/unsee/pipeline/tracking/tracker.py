@@ -65,7 +65,8 @@ class Tracker:
     def __init__(self, redactor: Redactor, look_ahead: int = 0) -> None:
         """What only a search of the whole frame finds must be found while its frames are held."""
         self._redactor, self._held = redactor, deque[_Held]()
-        self._tracking = {one: kind.tracking for kind in redactor.searches for one in kind.labels}
+        kinds = {one: redactor.kind_of(one) for kind in redactor.searches for one in kind.labels}
+        self._tracking = {label: kind.tracking for label, kind in kinds.items() if kind}
         fits = look_ahead - _STRIPS if look_ahead >= _LEAST_REFRESH else _REFRESH
         self._refresh = min(fits, _REFRESH)
         self._size = (0, 0)
@@ -195,4 +196,5 @@ class Tracker:
         """The regions of the oldest frame, which gets this number."""
         held = self._held.popleft()
         height, width = held.grey.level(0).shape
-        return plan.regions(plan.merged(held.covers), number, (width, height))
+        regions = plan.regions(plan.merged(held.covers), number, (width, height))
+        return list(map(self._redactor.credited, regions))

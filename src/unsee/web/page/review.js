@@ -150,6 +150,7 @@ $("frame").onchange = () => {
   refresh();
 };
 $("more").textContent = settings.more.map((name) => `+ ${name}`).join(" ");
+if (settings.left.length) $("more").append(` Left on purpose: ${settings.left.join(", ")}.`);
 $("repeat").onclick = () => {
   const drawn = current.regions.filter(({ kind, frame }) => kind === "region" && frame === current.frame);
   const known = new Set(current.regions.map((region) => JSON.stringify(region)));
