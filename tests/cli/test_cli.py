@@ -230,7 +230,7 @@ def test_pipes_and_linked_folders_in_a_folder_are_listed(run, trip):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (("--fill", "blur"), "inpaint, mosaic, bar or a colour"),
+        (("--fill", "blur"), "inpaint, mosaic, bar, label or a colour"),
         (("--kinds", "cats"), "the kinds are: codes"),
         (("--threshold", "50"), "below 1"),
         (("--regions", "r.json", "--threshold", "0.1"), "do not go with it"),

@@ -76,10 +76,10 @@ def follow(
 
 def looked_for(redactor: Redactor) -> list[str]:
     kinds = "; ".join(kind.description for kind in redactor.searches)
-    return [f"Looked for: {kinds}. Nothing else.", *left(redactor)]
+    return [f"Looked for: {kinds}. Nothing else.", *_left(redactor)]
 
 
-def left(redactor: Redactor) -> list[str]:
+def _left(redactor: Redactor) -> list[str]:
     """The user's words are counted, and never said."""
     count = len(redactor.settings.spared)
     words = [f"the words of your {counted(count, 'exception')}"] * bool(count)

@@ -5,7 +5,6 @@ import errno
 import os
 import re
 import socket
-import sys
 from argparse import ArgumentParser
 from contextlib import suppress
 from pathlib import Path
@@ -105,8 +104,6 @@ def run(
         )
     redactor, _ = options.randomised(settings, key)
     report.warn(line.removeprefix("Warning: ") for line in report.filters_warnings(redactor))
-    for line in report.left(redactor):
-        print(report.printable(line), file=sys.stderr)
     access = guard.Access(token, frozenset(name.lower() for name in (host, *names)))
     config = uvicorn.Config(
         app.made(redactor, access),

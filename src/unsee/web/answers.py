@@ -33,10 +33,6 @@ def _redactor(own: Redactor, asked: schema.Search, fill: str | None = None) -> R
             fill=fill or usual.fill,
         )
     )
-    try:
-        exceptions.labels(exceptions.parsed(asked.exclude), made.kinds)  # so, no filter's
-    except UnseeError as error:
-        raise HTTPException(422, f"exclude: {error}") from None
     made.check_exceptions(words=bool(asked.exclude_match))
     if any(one.kind in own.searches and one.kind not in made.searches for one in own.taught):
         raise UnseeError("the server's filters always apply, so their regions cannot be left")

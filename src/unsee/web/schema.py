@@ -1,5 +1,6 @@
 """What the API takes and gives, as its OpenAPI description states it."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, WithJsonSchema
@@ -7,6 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from unsee import fills
 from unsee.detectors import registry
+from unsee.pipeline import exceptions
 from unsee.web.uploads import MOST_BYTES, MOST_PIXELS, MOST_WAITING
 
 MEDIA_TYPES = [f"image/{name}" for name in "jpeg png webp avif tiff gif bmp heic".split()]
@@ -15,6 +17,12 @@ _FILE = {"schema": {"type": "string", "format": "binary"}}
 
 def _kinds(text: str) -> str:
     return ",".join(map(str, registry.parsed(text)))
+
+
+def _labels(text: str) -> str:
+    """A filter's label is not among them, since the server's filters always apply."""
+    exceptions.labels(exceptions.parsed(text), ())
+    return text
 
 
 def _fill(text: str) -> str:
@@ -36,6 +44,12 @@ def _told(pattern: str) -> WithJsonSchema:
 _NAMES = (*registry.names(), registry.ALL)
 _KIND = f"(?:{_any_case(*_NAMES)})"
 _Kinds = Annotated[str, _told(f"^[ ,]*{_KIND}(?: *,[ ,]*{_KIND})*[ ,]*$"), AfterValidator(_kinds)]
+_LABEL = "|".join(
+    "[ _-]*".join(map(_any_case, re.split("[ _-]", label)))
+    for label in (*exceptions.built_in_labels(), *registry.installed())
+)
+_ENTRY = rf"[\s_-]*(?:(?:{_LABEL})[\s_-]*)?"
+_Labels = Annotated[str, _told(f"^{_ENTRY}(?:,{_ENTRY})*$"), AfterValidator(_labels)]
 _Fill = Annotated[
     str,
     _told(f"^ *(?:{_any_case(*fills.FILLS)}|#?[0-9A-Fa-f]{{6}}) *$"),
@@ -56,7 +70,7 @@ class Search(BaseModel):
     match: list[Annotated[str, Field(min_length=1, max_length=1000)]] = Field(
         default_factory=list, description="Words or a regular expression to look for as well."
     )
-    exclude: list[Annotated[str, Field(max_length=1000)]] = Field(
+    exclude: list[_Labels] = Field(
         default_factory=list,
         description="Labels of regions to leave, with commas or repeated, beside the server's.",
     )
@@ -124,7 +138,7 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
         401: "The server has a token, and it was not given.",
         403: "The Host or the Origin is foreign.",
         408: "The body took too long to arrive.",
-        409: "The regions or patterns cannot be used, or this server lacks a kind's model.",
+        409: "The regions, patterns or exceptions cannot be used, or a kind's model is missing.",
         413: f"The body is over {MOST_BYTES // 2**20} MiB.",
         415: "The body is not a picture in a known format.",
         422: f"An option is wrong, or the picture is damaged or over {MOST_PIXELS // 10**6} MP.",

@@ -34,7 +34,7 @@ def is_usable(pattern: str) -> bool:
 def spared(phrases: Sequence[str]) -> Spared:
     """Finds the words that are to stay in view. They are never regular expressions."""
     extras.check("text", "leaving words")
-    from unsee.detectors.match.spared import Phrases
+    from unsee.detectors.match.exact import Phrases
 
     for number, phrase in enumerate(phrases, 1):
         if not is_usable(phrase) or not any(map(str.isalnum, phrase)):

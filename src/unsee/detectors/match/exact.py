@@ -26,10 +26,11 @@ def _is_parted(text: str, signs: Folded, index: int) -> bool | None:
     """Whether a space parts this letter from the one before. None if it may be either way."""
     start, end = signs.places[index - 1], signs.places[index]
     pair, between = spelling.unaccented(text[start] + text[end]), text[start + 1 : end]
-    is_one_word = (
-        pair.isascii() and pair.isalpha() and not (pair[0].islower() and pair[1].isupper())
-    )
-    return any(map(str.isspace, between)) if is_one_word and THIN not in between else None
+    if not (pair.isascii() and pair.isalpha()) or THIN in between:
+        return None
+    if any(map(str.isspace, between)):
+        return True
+    return None if pair[0].islower() and pair[1].isupper() else False
 
 
 @dataclass(frozen=True, repr=False)
