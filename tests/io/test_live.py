@@ -12,6 +12,7 @@ import time
 import types
 from contextlib import nullcontext
 from fractions import Fraction
+from types import SimpleNamespace
 
 import av
 import clips
@@ -116,6 +117,7 @@ def test_a_closed_pipe_on_windows_is_no_error_and_a_full_disk_is(
         def write(self, data):
             raise OSError(number, os.strerror(number))
 
+    monkeypatch.setattr("unsee.core.errors.sys", SimpleNamespace(platform="win32"))
     monkeypatch.setattr(sinks, "open", lambda *a, **k: io.BufferedWriter(Closed()), raising=False)
     source = sources.opened(str(clip))
     passing = relay.Relay(source, Redactor.of(Settings.of()), 0, print)

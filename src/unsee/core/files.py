@@ -7,7 +7,9 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
+from typing import BinaryIO, cast
 
 from unsee.core.errors import UnseeError, cause
 
@@ -22,9 +24,10 @@ def check_free(path: Path, *, overwrite: bool) -> None:
         raise UnseeError(f"the output {path} exists; give --overwrite to replace it")
 
 
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def sha256(source: Path | BinaryIO) -> str:
+    """An open file is closed afterwards."""
+    with source.open("rb") if isinstance(source, Path) else source as file:
+        return hashlib.file_digest(cast(BytesIO, file), "sha256").hexdigest()
 
 
 def _mark(path: Path) -> str:

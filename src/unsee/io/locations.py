@@ -1,6 +1,5 @@
 """Where inputs come from and outputs go. A batch knows them only through `Location`."""
 
-import hashlib
 import os
 import shutil
 import stat
@@ -12,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from unsee.core import files
 
@@ -76,8 +75,7 @@ class Location(ABC):
         return f"{status.st_dev} {status.st_ino}" if (status := self.status()) else None
 
     def sha256(self) -> str:
-        with self.open() as file:
-            return hashlib.file_digest(cast(BytesIO, file), "sha256").hexdigest()
+        return files.sha256(self.open())
 
     @property
     def as_path(self) -> PurePosixPath:

@@ -1,6 +1,5 @@
 """Where safe frames go: a pipe, a file, a virtual camera or a window."""
 
-import errno
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -13,7 +12,7 @@ import av
 from PIL import Image
 
 from unsee.core import extras, files
-from unsee.core.errors import UnseeError
+from unsee.core.errors import UnseeError, cause, is_closed_pipe
 from unsee.io.live.recorder import Recorder
 from unsee.io.locations import PIPE
 from unsee.io.video import containers
@@ -31,10 +30,10 @@ def _writing(path: Path | None, *, is_pipe: bool = False) -> Iterator[None]:
     try:
         yield
     except (OSError, av.FFmpegError) as error:
-        if not (is_pipe and error.errno in (errno.EPIPE, errno.EINVAL)):  # the second on Windows
+        fault = error if isinstance(error, OSError) else OSError(error.errno, error.strerror)
+        if not (is_pipe and is_closed_pipe(fault)):
             raise UnseeError(
-                f"{path or 'the pipe'} cannot be written ({error.strerror}); give --to a place"
-                " that has room and allows writing"
+                f"{path or 'the pipe'} cannot be written ({cause(fault)}); give --to another place"
             ) from None
 
 
