@@ -1,0 +1,1 @@
+"""What one file still gives away, whoever redacted it. It tells kinds and places, never content."""
