@@ -20,7 +20,7 @@ import unsee
 from unsee.cli import options, report
 from unsee.core import errors
 
-_COMMANDS = ("hide", "scan", "live", "serve", "train", "audit", "sweep", "demo")
+_COMMANDS = ("hide", "scan", "check", "live", "serve", "train", "audit", "sweep", "demo")
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 

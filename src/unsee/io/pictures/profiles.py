@@ -22,7 +22,7 @@ _HEADER, _ENTRY = 128, struct.Struct(">4sII")
 _DATE = struct.pack(">6H", 2000, 1, 1, 0, 0, 0)
 
 
-def _tags(profile: bytes) -> dict[str, bytes]:
+def tags(profile: bytes) -> dict[str, bytes]:
     count = int.from_bytes(profile[_HEADER : _HEADER + 4])
     table = profile[_HEADER + 4 :][: _ENTRY.size * min(count, 100)]  # LittleCMS takes no more
     entries = _ENTRY.iter_unpack(table[: len(table) // _ENTRY.size * _ENTRY.size])
@@ -50,10 +50,10 @@ def cleaned(profile: object) -> bytes | None:
     """A profile that gives the same colours, and says nothing else. None if it is not one."""
     if not isinstance(profile, bytes) or profile[36:40] != b"acsp":
         return None
-    tags = _tags(profile)
-    if not (kept := {name: body for name, body in tags.items() if name in _NUMBERS}):
+    own = tags(profile)
+    if not (kept := {name: body for name, body in own.items() if name in _NUMBERS}):
         return None
-    said = tags.get("desc", b"").replace(b"\0", b"")
+    said = own.get("desc", b"").replace(b"\0", b"")
     name = next((name for name in _STANDARD_NAMES if name.encode() in said), "Colour profile")
     kept = _texts(name, profile[8]) | kept
     start, table, data, places = _HEADER + 4 + _ENTRY.size * len(kept), b"", b"", {}

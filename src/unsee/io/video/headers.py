@@ -37,7 +37,7 @@ class Header:
     """For the video tracks and for the sound tracks, in their order."""
 
 
-def _boxes(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
+def boxes(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
     """Each one's name and the size of its body, at which the file then stands."""
     place, end = 0, file.seek(0, io.SEEK_END)
     while place + 8 <= end:
@@ -52,7 +52,7 @@ def _boxes(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
 
 def _all(parent: bytes, name: bytes) -> list[bytes]:
     file = io.BytesIO(parent)
-    return [file.read(size) for own, size in _boxes(file) if own == name]
+    return [file.read(size) for own, size in boxes(file) if own == name]
 
 
 def _box(parent: bytes, *path: bytes) -> bytes:
@@ -82,7 +82,7 @@ def _edits(movie: bytes, track: bytes, is_fragmented: bool) -> Iterator[Edit]:
 
 
 def _of_boxes(file: BinaryIO) -> Header:
-    movie = next((file.read(size) for name, size in _boxes(file) if name == b"moov"), b"")
+    movie = next((file.read(size) for name, size in boxes(file) if name == b"moov"), b"")
     if _all(movie, b"cmov"):
         raise UnseeError(f"its header is compressed, so its trims cannot be read; {EXPORT_AGAIN}")
     header, states = Header(bool(_all(movie, b"mvex"))), []
@@ -102,7 +102,7 @@ def _of_boxes(file: BinaryIO) -> Header:
     return header
 
 
-def _children(parent: bytes, name: int) -> Iterator[bytes]:
+def children(parent: bytes, name: int) -> Iterator[bytes]:
     place = 0
     while place < len(parent):
         own, start, size = containers.element(parent[place : place + 12])
@@ -112,16 +112,16 @@ def _children(parent: bytes, name: int) -> Iterator[bytes]:
 
 
 def _number(parent: bytes, name: int, default: int) -> int:
-    return next((int.from_bytes(body) for body in _children(parent, name) if body), default)
+    return next((int.from_bytes(body) for body in children(parent, name) if body), default)
 
 
 def _of_elements(file: BinaryIO) -> Header:
     header = Header()
     for name, size in containers.elements(file):
         body = file.read(size) if name in (_TRACKS, _CHAPTERS) else b""
-        if any(_number(edition, _ORDERED, 0) for edition in _children(body, _EDITION)):
+        if any(_number(edition, _ORDERED, 0) for edition in children(body, _EDITION)):
             raise UnseeError(f"its ordered chapters choose which parts are played; {EXPORT_AGAIN}")
-        for track in _children(body, _TRACK):
+        for track in children(body, _TRACK):
             kind = _KINDS.get(_number(track, _TRACK_TYPE, 0))
             header.enabled.setdefault(kind, []).append(bool(_number(track, _ENABLED, 1)))
     return header

@@ -2,9 +2,11 @@
 
 import re
 import struct
+from io import BytesIO
 
 from unsee.io.pictures import metadata, pillow
 from unsee.io.pictures.picture import Picture
+from unsee.io.video.headers import boxes
 
 # Primaries and transfer curve. Pillow labels everything sRGB, which would shift wide-gamut colours.
 _COLOUR_SPACE = re.compile(rb"(?<=\0\0\0\x13colrnclx)....", re.DOTALL)
@@ -15,6 +17,19 @@ def read(data: bytes) -> Picture:
         found = _COLOUR_SPACE.search(data)
         frames = list(pillow.each_frame(image))
     return Picture("AVIF", frames, colour_space=found[0][1::2] if found else b"")
+
+
+def _undated(data: bytes) -> bytes:
+    """The encoder notes in an animation's headers when it was made."""
+    file, made = BytesIO(data), bytearray(data)
+    for name, size in boxes(file):
+        start = file.tell()
+        if name in (b"moov", b"trak", b"mdia"):
+            made[start : start + size] = _undated(file.read(size))
+        elif name in (b"mvhd", b"tkhd", b"mdhd"):
+            dates = 16 if data[start] else 8
+            made[start + 4 : start + 4 + dates] = bytes(dates)
+    return bytes(made)
 
 
 def write(picture: Picture) -> bytes:
@@ -31,6 +46,7 @@ def write(picture: Picture) -> bytes:
         exif=metadata.exif(first.canvas.orientation),
         **first.settings,
     )
+    data = _undated(data)
     if picture.colour_space:
         space = struct.pack(">HH", *picture.colour_space)
         return _COLOUR_SPACE.sub(lambda _: space, data)
