@@ -13,6 +13,7 @@ from unsee.core.canvas import Canvas
 from unsee.detectors import ocr
 from unsee.detectors.codes import decoder
 from unsee.detectors.memory import Memory
+from unsee.detectors.ocr.boxes import Box
 from unsee.pipeline import plan
 
 _LEAST_CHARACTERS, _SURE = 4, 0.9
@@ -37,9 +38,13 @@ def _is_writing(text: str, confidence: float) -> bool:
     return confidence > _SURE and len(set(filter(str.isalnum, text))) >= _LEAST_CHARACTERS
 
 
-def find(grey: Array, frame: int, scope: Scope) -> Iterator[Finding]:
+def _middle(box: Box) -> Array:
+    return box.part(-box.length / 2, box.length / 2, -box.height / 5, box.height / 5)
+
+
+def find(rgb: Array, frame: int, scope: Scope) -> Iterator[Finding]:
     """What reads there is searched too, so that a key under a marker counts as a credential."""
-    patches, size = list(stretch.patches(grey)), (grey.shape[1], grey.shape[0])
+    patches, size = list(stretch.patches(rgb)), (rgb.shape[1], rgb.shape[0])
 
     def placed(label: str, outlines: list[Array], place: str) -> Iterator[Finding]:
         merged = plan.merged((label, outline) for outline in outlines)
@@ -52,11 +57,16 @@ def find(grey: Array, frame: int, scope: Scope) -> Iterator[Finding]:
     if not (patches and scope.can_read):
         return
     scene = scope.redactor.scene(
-        Canvas(stretch.sheet(patches, grey.shape)[..., None], "grey"), Memory()
+        Canvas(stretch.sheet(patches, rgb.shape[:2])[..., None], "grey"), Memory()
     )
     lines = ocr.unquoted(line for page in scene.pages for row in page.rows for line in row.lines)
-    if read := [line.box.outline for line in lines if _is_writing(line.text, line.confidence)]:
+    boxes = [line.box for line in lines if _is_writing(line.text, line.confidence)]
+    if read := [box.outline for box in boxes if stretch.is_faint(rgb, _middle(box))]:
         yield from placed(findings.WEAK_COVER, read, "text that reads after a contrast stretch")
         for kind in (kind for kind in scope.redactor.searches if kind.tracking.is_writing):
-            for region in plan.regions(plan.detected(kind, scene), frame, size):
-                yield Finding.of(region, "a weak cover")
+            found = [
+                (label, outline)
+                for label, outline in plan.detected(kind, scene)
+                if any(cv2.intersectConvexConvex(outline, line)[0] > 0 for line in read)
+            ]
+            yield from (Finding.of(one, "a weak cover") for one in plan.regions(found, frame, size))

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from unsee.core.regions import Region
 
 LOCATION, OWNER, SERIAL, DATE = "location", "owner", "serial number", "date"
-COMMENT, MAKER_NOTE = "comment", "maker note"
+COMMENT, MAKER_NOTE, OTHER_METADATA = "comment", "maker note", "other metadata"
 THUMBNAIL, SECOND_PICTURE, VIDEO = "thumbnail", "second picture", "embedded video"
 TRAILER, UNUSED = "bytes after the end", "unused bytes"
 TRANSPARENT, CROPPED, TRIMMED = "colour under transparency", "cropped part", "trimmed part"
 TRACK, ATTACHMENT = "extra track", "attachment"
 HIDDEN_TEXT, UNAPPLIED, REVISION = "hidden text", "unapplied redaction", "earlier revision"
 RIDERS = (
-    *(LOCATION, OWNER, SERIAL, DATE, COMMENT, MAKER_NOTE, THUMBNAIL, SECOND_PICTURE, VIDEO),
+    *(LOCATION, OWNER, SERIAL, DATE, COMMENT, MAKER_NOTE, OTHER_METADATA),
+    *(THUMBNAIL, SECOND_PICTURE, VIDEO),
     *(TRAILER, UNUSED, TRANSPARENT, CROPPED, TRIMMED, TRACK, ATTACHMENT),
     *(HIDDEN_TEXT, UNAPPLIED, REVISION),
 )
@@ -21,8 +22,8 @@ RIDERS = (
 WEAK_COVER = "weak cover"
 
 PIXELATED, BLURRED = "pixelated patch", "blurred patch"
-OTHER_METADATA, FURTHER_PICTURE, SOUND = "other metadata", "further picture", "sound"
-WARNINGS = (PIXELATED, BLURRED, OTHER_METADATA, FURTHER_PICTURE, SOUND)
+FURTHER_PICTURE, SOUND = "further picture", "sound"
+WARNINGS = (PIXELATED, BLURRED, FURTHER_PICTURE, SOUND)
 """These may give something away, and may as well not. They never change the status."""
 
 

@@ -14,9 +14,9 @@ from unsee.io.pictures import formats
 
 def weaknesses(canvas: Canvas, frame: int, scope: Scope) -> Iterator[Finding]:
     """The weak covers, and the pixelated and blurred patches, of one frame or page."""
-    grey = cv2.cvtColor(canvas.rgb(), cv2.COLOR_RGB2GRAY)
+    grey = cv2.cvtColor(rgb := canvas.rgb(), cv2.COLOR_RGB2GRAY)
     if scope.wants(findings.WEAK_COVER) or scope.redactor.searches:
-        yield from covers.find(grey, frame, scope)
+        yield from covers.find(rgb, frame, scope)
     for kind, find in ((findings.PIXELATED, smears.pixelated), (findings.BLURRED, smears.blurred)):
         for box in find(grey) if scope.wants(kind) else ():
             yield Finding(kind, frame=frame, polygon=findings.rectangle(*box))

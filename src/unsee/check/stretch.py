@@ -12,6 +12,7 @@ from unsee.core.arrays import Array
 _FAINT = 32  # a contrast at which nobody sets writing that is meant to be read
 _DIMMED, _MARKED = 84, 90  # more, under a patch that differs from its surroundings by this
 _LEAST_HEIGHT, _LEAST_WIDTH, _MARGIN = 6, 12, 4
+_MOST_EDGES = 0.08  # of its pixels
 
 
 @dataclass(frozen=True)
@@ -27,22 +28,39 @@ def _box(height: int, width: int) -> Array:
     return np.ones((height, width), np.uint8)
 
 
+def _edges(rgb: Array) -> Array:
+    steps = cv2.morphologyEx(rgb, cv2.MORPH_GRADIENT, _box(3, 3))
+    return (cv2.inRange(steps, (0, 0, 0), (_DIMMED,) * 3) == 0).view(np.uint8)
+
+
 def _is_marked(around: Array, ground: float, ink: float) -> bool:
     """A marker draws the paper towards the ink, since it hides the difference between them."""
     dark, light = np.percentile(around, (15, 85))
     return bool(light - ground > _MARKED if ink < ground else ground - dark > _MARKED)
 
 
-def patches(grey: Array) -> Iterator[Patch]:
+def is_faint(rgb: Array, outline: Array) -> bool:
+    """JPEG's ringing traces strong writing faintly, and that trace reads too."""
+    x, y, width, height = cv2.boundingRect(outline)
+    part = rgb[max(y, 0) : y + height, max(x, 0) : x + width]
+    mask = np.zeros(part.shape[:2], np.uint8)
+    cv2.fillConvexPoly(mask, np.rint(outline - (max(x, 0), max(y, 0))).astype(np.int32), [1])
+    return bool(mask.any() and _edges(part)[mask > 0].mean() < _MOST_EDGES)
+
+
+def patches(rgb: Array) -> Iterator[Patch]:
     """The places that have faint detail and no strong edge, the smallest first."""
+    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _box(3, 3))
-    calm = 1 - cv2.dilate((steps > _DIMMED).view(np.uint8), _box(3, 3))
+    calm = 1 - cv2.dilate(edges := _edges(rgb), _box(3, 3))
     _, areas = cv2.connectedComponents(calm, connectivity=4)
     detail = cv2.morphologyEx((steps > 1) * calm, cv2.MORPH_CLOSE, _box(3, 15)) * calm
     _, labels, stats, _ = cv2.connectedComponentsWithStats(detail, connectivity=4)
     for label in 1 + np.argsort(stats[1:, cv2.CC_STAT_AREA]):
         x, y, width, height, _ = stats[label]
         if height < _LEAST_HEIGHT or width < _LEAST_WIDTH:
+            continue
+        if edges[y : y + height, x : x + width].mean() > _MOST_EDGES:
             continue
         left, top = max(x - _MARGIN, 0), max(y - _MARGIN, 0)
         window = np.s_[top : y + height + _MARGIN, left : x + width + _MARGIN]
@@ -53,7 +71,8 @@ def patches(grey: Array) -> Iterator[Patch]:
             continue
         ground = float(np.median(grey[window][mask]))
         ink = low if ground - low > high - ground else high
-        around = grey[max(y - height, 0) : y + 2 * height, max(x - height, 0) : x + width + height]
+        reach = 3 * min(height, width)
+        around = grey[max(y - reach, 0) : y + height + reach, max(x - reach, 0) : x + width + reach]
         if high - low <= _FAINT or _is_marked(around, ground, ink):
             levels = np.where(mask, grey[window], ground)
             yield Patch(window, mask, np.interp(levels, (low, high), (0, 255)).astype(np.uint8))

@@ -36,6 +36,7 @@ _OF_GPS = {
     **dict.fromkeys((2, 4, 6, 20, 22, 28), findings.LOCATION),
     **dict.fromkeys((7, 29), findings.DATE),
 }
+_OF_CANON = {9: findings.OWNER, 12: findings.SERIAL}
 _BLOCKS = {
     Tag.XMLPacket: xmp.read,
     Tag.IPTCNAA: photoshop.iptc,
@@ -55,25 +56,27 @@ _MOST_DIRECTORIES = 10_000
 @dataclass(frozen=True)
 class _Entry:
     type: int
+    start: int
     value: memoryview
 
 
 class Tiff:
     def __init__(self, data: bytes) -> None:
         self._data, self._seen = memoryview(data), set[int]()
-        self._order: Literal["big", "little"] = "big" if data[:2] == b"MM" else "little"
+        self.order: Literal["big", "little"] = "big" if data[:2] == b"MM" else "little"
         self._word = 8 if self._number(2, 2) == 43 else 4  # BigTIFF's are longer
+        self._is_canon = False
         self.used = [(0, 2 * self._word)]
         """The starts and ends of what the directories account for."""
 
     def _number(self, start: int, size: int) -> int:
-        return int.from_bytes(self._data[start : start + size], self._order)
+        return int.from_bytes(self._data[start : start + size], self.order)
 
     def numbers(self, entry: _Entry | None) -> list[int]:
         value, size = (entry.value, _SIZES[entry.type]) if entry else (memoryview(b""), 1)
         size = 4 if len(value) == 4 and size == 1 else size  # a pointer of the wrong type
         return [
-            int.from_bytes(value[start : start + size], self._order)
+            int.from_bytes(value[start : start + size], self.order)
             for start in range(0, len(value), size)
         ]
 
@@ -87,7 +90,7 @@ class Tiff:
             if (type := self._number(place + 2, 2)) in _SIZES:
                 size, at = _SIZES[type] * self._number(place + 4, word), place + 4 + word
                 at = self._number(at, word) if size > word else at
-                entries[self._number(place, 2)] = _Entry(type, self._data[at : at + size])
+                entries[self._number(place, 2)] = _Entry(type, at, self._data[at : at + size])
                 self.used.append((at, at + size))
         for offsets, sizes in _DATA.items():
             parts = self.numbers(entries.get(offsets)), self.numbers(entries.get(sizes))
@@ -113,6 +116,7 @@ class Tiff:
                 yield own
 
     def told(self, entries: dict[int, _Entry], place: str) -> Iterator[Finding]:
+        self._is_canon |= Tag.Make in entries and entries[Tag.Make].value[:5] == b"Canon"
         for tag, entry in entries.items():
             if tag in _BLOCKS:
                 yield from _BLOCKS[Tag(tag)](bytes(entry.value))
@@ -120,6 +124,7 @@ class Tiff:
                 yield from fields.told(kind, _plain(entry), place)
                 if kind == findings.MAKER_NOTE:
                     yield from fields.previews(bytes(entry.value), "the maker note")
+                    yield from self._of_canon(entry)
         for own in self._below(entries, IFD.GPSInfo):
             yield from gps(own, place)
         for tag in (IFD.Exif, IFD.Interop, Tag.SubIFDs):
@@ -130,6 +135,13 @@ class Tiff:
                     yield Finding(
                         findings.THUMBNAIL if is_small else findings.SECOND_PICTURE, place
                     )
+
+    def _of_canon(self, note: _Entry) -> Iterator[Finding]:
+        """Canon's is a plain directory, and the one that has the owner's name."""
+        if self._is_canon and 0 < self._number(note.start, 2) < 100:
+            entries, _ = self._directory(note.start)
+            for tag in _OF_CANON.keys() & entries:
+                yield from fields.told(_OF_CANON[tag], _plain(entries[tag]), "the maker note")
 
     def _is_reduced(self, entries: dict[int, _Entry]) -> bool:
         is_old = self.numbers(entries.get(Tag.SubfileType)) == [2]

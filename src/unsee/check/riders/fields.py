@@ -10,7 +10,8 @@ from unsee.check.findings import Finding
 _NAMES = {
     "": r"creatortool|softwareagent|gpsversion|gpsmapdatum|gps\w*ref$|gpsstatus|colou?rspace"
     r"|timescale|timecode|exposuretime|subsectime|offsettime|timestampus|timebase|starttime"
-    r"|(?:velo|capa|opa|chromati)city|chromaloc|update",
+    r"|(?:velo|capa|opa|chromati)city|chromaloc|update|subject(?:distance|area|location)",
+    findings.MAKER_NOTE: r"makernote",
     findings.LOCATION: r"gps(?!date|time)|latitude|longitude|longtitude|location|iso6709"
     r"|coordinates|geotag|city|country|^state$|province|worldregion|^(?:lat|lon|lng)$"
     r"|absolutealtitude",
@@ -19,8 +20,8 @@ _NAMES = {
     findings.DATE: r"date|(?:creat|modif|captur|record|encod|tagg|digiti)\w*time|timestamp|^when$"
     r"|^year$|timecreated",
     findings.OWNER: r"artist|author|creator|owner|copyright|rights$|byline|credit|writer|publisher"
-    r"|contributor|person|photographer|director|producer|composer|performer|encodedby|licensor"
-    r"|email|contact|^ci(?:adr|tel|url)|hostcomputer|username|^name$",
+    r"|contributor|person|photographer|director$|producer|composer|performer|encodedby|licensor"
+    r"|patient|email|contact|^ci(?:adr|tel|url)|hostcomputer|username|^name$",
     findings.COMMENT: r"comment|description|title|caption|subject|keyword|headline|label|album"
     r"|instructions|synopsis|summary|notes?$|lyrics|prompt|parameters|workflow|filename|filepath"
     r"|layer(?:name|text)|ur[il]$|displayname|information",

@@ -47,7 +47,9 @@ _AFTER, _MOST_BYTES = "the bytes after the end", 2**28
 def _rest(data: bytes) -> Iterator[Finding]:
     if not fields.is_blank(data):
         yield Finding(findings.TRAILER)
-        yield from (one for one in unknown.read(data, _AFTER) if one.kind in findings.RIDERS)
+        yield from (
+            one for one in unknown.read(data, _AFTER) if one.kind != findings.OTHER_METADATA
+        )
         if records := re.search(rb"\x1c\x02\0\0\x02\0", data):
             yield from photoshop.iptc(data[records.start() :])
 

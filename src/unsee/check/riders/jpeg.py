@@ -38,10 +38,12 @@ def end(data: bytes) -> int:
 
 
 def _listed(block: bytes) -> Iterator[Finding]:
-    """The list outlives its pictures in many editors, so it is only a warning."""
-    for entries in exif.Tiff(block).chain():
-        if _PICTURES in entries and len(entries[_PICTURES].value) > _ENTRY:
-            yield Finding(findings.OTHER_METADATA, "a list of further pictures")
+    for entries in (tiff := exif.Tiff(block)).chain():
+        table = entries[_PICTURES].value if _PICTURES in entries else b""
+        for start in range(_ENTRY, len(table), _ENTRY):
+            is_preview = int.from_bytes(table[start : start + 4], tiff.order) >> 16 & 0xFF == 1
+            kind = findings.THUMBNAIL if is_preview else findings.SECOND_PICTURE
+            yield Finding(kind, "the list of pictures")
 
 
 def _other(marker: int, body: bytes) -> Iterator[Finding]:

@@ -36,8 +36,6 @@ def read(packet: bytes) -> Iterator[Finding]:
             yield Finding(findings.THUMBNAIL if is_small else findings.SECOND_PICTURE, "XMP")
         elif name == "GAudio:Data":
             yield from fields.told(findings.ATTACHMENT, value.encode(), "XMP")
-        elif name.endswith("MakerNote"):
-            yield from fields.told(findings.MAKER_NOTE, value.encode(), "XMP")
         elif not name.startswith(_SETTINGS):
             yield from fields.told(fields.kind_of(name.rpartition(":")[2]), value.encode(), "XMP")
 
