@@ -54,6 +54,7 @@ nav:
       - glossary.md
   - Guides:
       - guides/screenshot.md
+      - guides/checking.md
       - guides/video.md
       - guides/data-set.md
       - guides/review-page.md
@@ -74,6 +75,7 @@ nav:
       - benchmarks.md
   - Reference:
       - reference/commands.md
+      - reference/check.md
       - reference/kinds.md
       - reference/formats.md
       - reference/video.md

@@ -53,7 +53,7 @@ def test_the_shell_examples_run(page, tmp_path, request):
             assert cli.parsers()[1][command].parse_intermixed_args(words)
             continue
         line = line.partition("  #")[0].partition(" # ")[0]
-        if "faces" in line:
+        if "faces" in line or re.search(r"unsee check(?!.*--(kinds|only))", line):
             request.getfixturevalue("models")
         for name in [
             *re.findall(r"(?<!-o )(?<![\w.])\w+\.(?:jpg|png|mp4|mov|unsee)\b", line),
@@ -73,7 +73,7 @@ def test_the_shell_examples_run(page, tmp_path, request):
         done = subprocess.run(
             line, shell=True, cwd=tmp_path, env=os.environ | env, capture_output=True
         )
-        assert done.returncode == ("unsee scan" in line), done.stderr
+        assert done.returncode == bool(re.search("unsee (scan|check)", line)), done.stderr
         for output in tmp_path.glob("*.unsee.*"):
             output.unlink()
         shutil.rmtree(tmp_path / "trip.unsee", ignore_errors=True)
