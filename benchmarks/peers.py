@@ -1,4 +1,4 @@
-"""What zxing-cpp, OpenCV and RapidOCR find, for comparison."""
+"""What zxing-cpp, OpenCV, RapidOCR and Presidio find, for comparison."""
 
 from functools import cache
 from pathlib import Path
@@ -7,8 +7,20 @@ from typing import Any
 import cv2
 import numpy as np
 
+from benchmarks import commands
 from unsee.core.arrays import Array
 from unsee.detectors.codes.decoder import corners, decoded
+
+_PRESIDIO = """
+import pathlib, sys, tldextract
+tldextract.extract = tldextract.TLDExtract(suffix_list_urls=())  # or it goes online
+from PIL import Image
+from presidio_image_redactor import ImageRedactorEngine
+engine = ImageRedactorEngine()
+for path in map(pathlib.Path, sys.argv[2:]):
+    redacted = engine.redact(Image.open(path), (255, 0, 255))
+    redacted.save(pathlib.Path(sys.argv[1]) / path.name, "PNG", compress_level=1)
+"""
 
 
 def by_zxing(grey: Array) -> list[Array]:
@@ -41,3 +53,8 @@ def by_ocr(path: Path) -> list[tuple[str, Array]]:
     """Lines with their corners, from RapidOCR's own pipeline, as an app would read them."""
     result = _ocr()(str(path))
     return list(zip(result.txts, result.boxes, strict=True)) if result.txts else []
+
+
+def presidio(outputs: Path, pictures: list[Path]) -> list[object]:
+    """The command that paints their items with Presidio's image redactor, at its defaults."""
+    return [commands.peer("python"), "-c", _PRESIDIO, outputs, *pictures]

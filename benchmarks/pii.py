@@ -17,16 +17,8 @@ from benchmarks.documents import scenes
 from benchmarks.paint import COLOUR, GONE_FROM, Paint
 from unsee.core.arrays import Array
 
-_PRESIDIO = """
-import pathlib, sys, tldextract
-tldextract.extract = tldextract.TLDExtract(suffix_list_urls=())  # or it goes online
-from PIL import Image
-from presidio_image_redactor import ImageRedactorEngine
-engine = ImageRedactorEngine()
-for path in map(pathlib.Path, sys.argv[2:]):
-    redacted = engine.redact(Image.open(path), (255, 0, 255))
-    redacted.save(pathlib.Path(sys.argv[1]) / path.name, "PNG", compress_level=1)
-"""
+NEWER = "person name,user name,street address,birth date,identifier,signature"
+"""The drawn pictures count names and addresses among the words that should stay."""
 
 
 def is_gone(paint: Paint, pieces: list[Array]) -> bool:
@@ -76,10 +68,12 @@ def main() -> None:
     parser.add_argument("--family", choices=scenes.FAMILIES, default="scoring")
     parser.add_argument("--count", type=int, default=500)
     parser.add_argument("--presidio", type=int, default=100, help="how many pictures it gets")
+    parser.add_argument("--except", dest="exclude", default=NEWER, help="'' leaves no label")
     args = parser.parse_args()
     folder, rows = scenes.built(args.family, args.count)
     with tempfile.TemporaryDirectory() as name:
-        work, scan = Path(name), commands.words("scan", folder, "--kinds", "pii", "--json")
+        work, narrower = Path(name), ("--kinds", "pii", "--except", args.exclude)
+        scan = commands.words("scan", folder, "--json", *narrower[: 4 if args.exclude else 2])
         (found := work / "found.json").write_bytes(subprocess.run(scan, capture_output=True).stdout)
         painted = commands.hide(folder, work / "paint", "--regions", found, "--fill", COLOUR)
         _report_cover("unsee", painted, rows)
@@ -90,7 +84,7 @@ def main() -> None:
             _report_cover(f"unsee, first {len(some)}", painted, some)
             _report_words(f"unsee, first {len(some)}", before[: len(some)], after[: len(some)])
             paths = [folder / row["file"] for row in some]
-            commands.seconds([commands.peer("python"), "-c", _PRESIDIO, work, *paths])
+            commands.seconds(peers.presidio(work, paths))
             _report_cover("Presidio, given a margin of 3 px", work, some, 3)
             _report_words("Presidio", before[: len(some)], _read(work, some))
 

@@ -33,8 +33,13 @@ def save_row(name: str, panels: dict[str, Image.Image]) -> None:
 def screenshot() -> None:
     before = Image.new("RGB", (460, 290), "#1e222a")
     ImageDraw.Draw(before).text((20, 16), TERMINAL, "#e6e6e6", FONT, spacing=13)
-    after = unsee.hide(before, kinds="pii", match="Jane Roe")
-    save_row("screenshot.jpg", {"before": before, '--kinds pii --match "Jane Roe"': after})
+    save_row("screenshot.jpg", {"before": before, "--kinds pii": unsee.hide(before, kinds="pii")})
+
+
+def desk() -> None:
+    before = boarding_pass.draw()
+    after = unsee.hide(before, kinds="codes,pii")
+    save_row("before-after.jpg", {"before": before, "--kinds codes,pii": after})
 
 
 def fills() -> None:
@@ -48,4 +53,5 @@ def fills() -> None:
 
 if __name__ == "__main__":
     screenshot()
+    desk()
     fills()

@@ -23,6 +23,7 @@ _LEAST_SIDE, _MOST_SIDE = 640, 2304  # of the picture's shorter side, as it is f
 _TINY, _LARGE = 13, 44  # heights of a line in the first search
 _TILTED = math.radians(14)
 _MOST_TURNS = 4
+SPECKS = 24  # pixels with a corner in them; two small letters have more
 _MODEST = 1_300_000  # pixels
 
 
@@ -129,14 +130,37 @@ def _awkward(lines: list[Box], scale: float) -> Iterator[tuple[list[Box], float]
 def _clusters(group: list[Box], border: float) -> Iterator[Array]:
     """The corners of the lines that lie near each other, so that gaps are not searched."""
     step = border / 2
-    corners = np.array([line.outline for line in group])
-    cells = ((corners - corners.min(axis=(0, 1))) / step).astype(np.int32)
+    outlines = np.array([line.outline for line in group])
+    cells = ((outlines - outlines.min(axis=(0, 1))) / step).astype(np.int32)
     sheet = np.zeros(cells.max(axis=(0, 1))[::-1] + 1, np.uint8)
     for cell in cells:
         cv2.fillConvexPoly(sheet, cell, [1])
     _, labels = cv2.connectedComponents(cv2.dilate(sheet, np.ones((5, 5), np.uint8)))
     whose = labels[cells[:, 0, 1], cells[:, 0, 0]]
-    yield from (corners[whose == label].reshape(-1, 2) for label in np.unique(whose))
+    yield from (outlines[whose == label].reshape(-1, 2) for label in np.unique(whose))
+
+
+def _is_flat(rgb: Array) -> bool:
+    """Mostly of one colour along its rows, as a screenshot of text is and a photo never."""
+    return bool((rgb[::4, 1:, 1] == rgb[::4, :-1, 1]).mean() > 0.6)
+
+
+def corners(rgb: Array) -> Array:
+    """H×W uint8: 1 wherever an edge turns, as all writing does and no rule or bar does."""
+    step = np.array([-1.0, 1.0])
+    turns = cv2.convertScaleAbs(cv2.sepFilter2D(rgb, cv2.CV_16S, step, step))
+    return np.asarray(cv2.inRange(turns, (0, 0, 0), (10, 10, 10)) == 0).view(np.uint8)
+
+
+def _account_for(lines: list[Box], rgb: Array) -> bool:
+    """Whether they are clear and level, and nothing that could be writing is left beside them."""
+    if not all(line.score > 0.7 and line.height > _TINY and not line.angle for line in lines):
+        return False
+    left = corners(rgb)
+    for line in lines:
+        along, down = (line.length + 0.5 * line.height) / 2, 0.6 * line.height
+        cv2.fillConvexPoly(left, line.part(-along, along, -down, down).astype(np.int32), [0])
+    return cv2.countNonZero(left) < SPECKS
 
 
 def detect(rgb: Array, whole: tuple[int, int]) -> Detection:
@@ -146,7 +170,12 @@ def detect(rgb: Array, whole: tuple[int, int]) -> Detection:
         return Detection([], [])
     enlarging = max(min(_LEAST_SIDE / min(whole), 1600 / max(whole), 2), 1)
     scale = min(1 if enlarging < 1.15 else enlarging, _MOST_SIDE / min(whole))
-    lines = _searched(rgb, frame, 0, scale, 16 * (shorter < 200))
+    border = 16.0 * (shorter < 200)
+    if scale > 1 and _is_flat(rgb):
+        lines = _searched(rgb, frame, 0, 1, border)
+        if _account_for(lines, rgb):
+            return Detection(lines, [])
+    lines = _searched(rgb, frame, 0, scale, border)
     seen, coarser = list(lines), scale
     while (coarser := coarser / 3) * shorter > 60:
         seen += (coarse := _searched(rgb, frame, 0, coarser, 0))

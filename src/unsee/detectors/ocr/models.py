@@ -7,29 +7,63 @@ less than a quarter. Nothing is downloaded.
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
 
-from unsee.core import networks
+from unsee.core import graphs, networks
 from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
 
 DETECTOR, READER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
+SKIMMER = "skimmer"
+"""The reader, changed to take lines 32 pixels high and to know few ideographs. It is twice as fast.
+
+It was trained on that height too. It gives a step for every 4 pixels, and not for every 8.
+"""
+IDEOGRAPHS = "\u2e80"
+"""The first character of the Chinese and Japanese scripts."""
+_NEGLIGIBLE = 1e-12
 
 
-@cache
-def session(name: str) -> onnxruntime.InferenceSession:
+def _model(name: str) -> Any:
     package = find_spec("rapidocr")
     path = Path(package.origin if package and package.origin else "").parent / "models" / name
     if package is None or not path.is_file():
         raise UnseeError(f"text needs RapidOCR 3.10 with its {name}: pip install 'unsee[text]'")
-    return networks.session(path.read_bytes())
+    model = graphs.for_any_size(path.read_bytes())
+    # Dead channels give subnormal numbers, on which some processors spend most of their time.
+    for tensor in model.graph.initializer:
+        if tensor.data_type == graphs.FLOAT and tensor.raw_data:
+            weights = np.frombuffer(tensor.raw_data, "<f4")
+            if (is_tiny := np.abs(weights) < _NEGLIGIBLE).any():
+                tensor.raw_data = (weights * ~is_tiny).tobytes()
+    return model
+
+
+def _skimmer() -> Any:
+    model, kept = _model(READER), classes(SKIMMER)
+    for tensor in model.graph.initializer:
+        if tensor.dims[-1:] == [len(alphabet())]:
+            weights = np.frombuffer(tensor.raw_data, "<f4").reshape(tensor.dims)
+            tensor.raw_data, tensor.dims[-1] = weights[..., kept].tobytes(), len(kept)
+    (pooling,) = (node for node in model.graph.node if node.op_type == "AveragePool")
+    for attribute in pooling.attribute:
+        attribute.ints[:] = {"kernel_shape": [2, 2], "strides": [2, 1]}.get(
+            attribute.name, list(attribute.ints)
+        )
+    return model
+
+
+@cache
+def session(name: str) -> onnxruntime.InferenceSession:
+    return networks.session((_skimmer() if name == SKIMMER else _model(name)).SerializeToString())
 
 
 def load() -> None:
-    session(DETECTOR)
-    session(READER)
+    for name in (DETECTOR, READER, SKIMMER):
+        session(name)
 
 
 @cache
@@ -37,6 +71,13 @@ def alphabet() -> list[str]:
     """By the reader's classes. The first is "no character here"."""
     listed: str = session(READER).get_modelmeta().custom_metadata_map["character"]
     return ["", *listed.splitlines(), " "]
+
+
+@cache
+def classes(name: str) -> Array:
+    """Each of its outputs' place in the alphabet. An ideograph makes the skimmer see some other."""
+    is_known = [name == READER or c < IDEOGRAPHS or n % 24 == 0 for n, c in enumerate(alphabet())]
+    return np.flatnonzero(is_known)
 
 
 def run(name: str, rgb: Array) -> Array:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from unsee.core.arrays import Array
-from unsee.detectors.ocr import detector, layout, reader
+from unsee.detectors.ocr import combs, detector, layout, reader
 
 _WORTH_READING = 0.45
 _ABOVE, _BESIDE = 0.2, 0.3  # margins round all writing, in heights of its line
@@ -16,13 +16,21 @@ class Page:
         self.rgb, self._whole = rgb, whole
 
     @cached_property
+    def _cleared(self) -> Array:
+        return combs.without_boxes(self.rgb)
+
+    @cached_property
     def detection(self) -> detector.Detection:
-        return detector.detect(self.rgb, self._whole)
+        return detector.detect(self._cleared, self._whole)
+
+    @cached_property
+    def lines(self) -> list[reader.Line]:
+        boxes = [box for box in self.detection.lines if box.score > _WORTH_READING]
+        return reader.read(self._cleared, boxes)
 
     @cached_property
     def rows(self) -> list[layout.Row]:
-        boxes = [box for box in self.detection.lines if box.score > _WORTH_READING]
-        return layout.rows(reader.read(self.rgb, boxes))
+        return layout.rows(self.lines)
 
     def writing(self, threshold: float | None) -> list[Array]:
         """A bar for each line, whether or not it can be read."""

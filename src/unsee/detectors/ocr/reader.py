@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -15,11 +16,18 @@ from unsee.detectors.ocr.boxes import Box, off_axis, straightened
 THIN = "\u2009"
 """Stands for a space that may be the reader's mistake, since the ink shows little gap there."""
 
-_HEIGHT, _STRIDE = 48, 8
+_HEIGHT = 48
+_SIZES = {models.READER: (_HEIGHT, 8), models.SKIMMER: (32, 4)}  # a strip's height, and a step
+_LAG = {models.READER: 2.4, models.SKIMMER: 6.2}  # from a character's first step to its middle
 _STRETCH = 1.12  # the network drops one of two equal characters that stand close
 _CHUNK, _OVERLAP = 1600, 192
 _ENDS = 0.2  # heights of room before and after a line
 _SURE, _CERTAIN = 0.91, 0.985
+_DOUBTFUL = 0.6  # the chance of a skimmed character under which its line is read again
+_EXACTING = re.compile(
+    rf"[@=<_{models.IDEOGRAPHS}-\U0010ffff]|\d(?:[\s(/)-]{{0,2}}\d){{6}}|[a-z]\d|\d[A-Z]+\d|\S{{20}}"
+)
+"""Long numbers, codes and addresses, in which each character counts, and other scripts."""
 _SIGNS = {"@": 0.001, "=": 0.02, ":": 0.02}
 """Small, they read as 0, 9, a, a dash, a dot or nothing. From these chances they are tried too."""
 
@@ -32,11 +40,27 @@ class Line:
     """The same, with each sign that one of its characters may have been."""
     centres: Array
     """Of each character, along the box from its middle."""
-    confidence: float
+    chances: Array
+    """Of each character that has ink."""
     gaps: Array
     """N×2: the start and end of each stretch without ink."""
     paper: Array
     """The colour behind the writing."""
+
+    @cached_property
+    def confidence(self) -> float:
+        return float(self.chances.mean()) if len(self.chances) else 0.0
+
+    @property
+    def is_plain(self) -> bool:
+        """Clear words and short numbers, which need no closer look."""
+        is_clear = self.is_sure and self.chances.min() > _DOUBTFUL
+        return bool(is_clear and not any(map(_EXACTING.search, (self.text, self.variant))))
+
+    @property
+    def is_telling(self) -> bool:
+        """It has enough letters that would not read the other way up."""
+        return self.is_sure and len(re.findall(r"[^\W\dEILNOSXZbdgloq]", self.text)) > 3
 
     @property
     def worth(self) -> float:
@@ -46,8 +70,11 @@ class Line:
     @property
     def is_sure(self) -> bool:
         spread = np.diff([-self.box.length / 2, *self.centres, self.box.length / 2]).max()
-        is_plain = self.text.count(">") < 4  # a passport's "<<<<" reads well upside down
-        return bool(self.confidence > _SURE and spread < 2 * self.box.height and is_plain)
+        is_turned = self.text.count(">") > 3  # a passport's "<<<<" reads well upside down
+        return bool(self.confidence > _SURE and spread < 2 * self.box.height and not is_turned)
+
+    def moved(self, shift: Array) -> "Line":
+        return replace(self, box=self.box.moved(shift))
 
     def _edge(self, index: int, side: int) -> float:
         """How far a bar must go past a character, to one side, to take in all its ink."""
@@ -75,19 +102,20 @@ class Line:
         return box.part(left, right, top - box.reach, bottom + box.reach)
 
 
-def _classes(strip: Array) -> Array:
+def _classes(strip: Array, network: str) -> Array:
     """3×N, for each step along the strip: the likeliest class, its chance, and a possible sign."""
     signs, steps = np.array([models.alphabet().index(sign) for sign in _SIGNS]), np.zeros((3, 0))
+    classes, stride = models.classes(network), _SIZES[network][1]
     for start in range(0, max(strip.shape[1] - _OVERLAP, 1), _CHUNK - _OVERLAP):
-        chances = models.run(models.READER, strip[:, start : start + _CHUNK])
-        best, first, seam = chances.argmax(axis=1), start // _STRIDE, 0
-        odds = chances[:, signs] / list(_SIGNS.values())
+        chances = models.run(network, strip[:, start : start + _CHUNK])
+        best, first, seam = chances.argmax(axis=1), start // stride, 0
+        odds = chances[:, np.searchsorted(classes, signs)] / list(_SIGNS.values())
         sign = signs[odds.argmax(axis=1)] * (odds.max(axis=1) > 1)
         if start:  # join where both see no character, near the middle of the overlap
             shared = steps.shape[1] - first
             is_busy = (steps[0, first:] > 0) | (best[:shared] > 0)
-            seam = int((np.abs(np.arange(shared) - shared / 2) + 6 * is_busy).argmin())
-        own = np.array([best, chances[np.arange(len(best)), best], sign])
+            seam = int((np.abs(np.arange(shared) - shared / 2) + 48 / stride * is_busy).argmin())
+        own = np.array([classes[best], chances[np.arange(len(best)), best], sign])
         steps = np.hstack([steps[:, : first + seam], own[:, seam:]])
     return steps
 
@@ -107,20 +135,24 @@ def _plain(character: str) -> str:
     return {"–": "-", "—": "-", "\u2212": "-", "。": ".", "、": ","}.get(folded, folded)
 
 
-def _read(rgb: Array, box: Box) -> Line:
+def _read(rgb: Array, box: Box, network: str) -> Line:
     half = box.length / 2 + _ENDS * box.height
-    width = max(math.ceil(2 * half / box.height * _HEIGHT * _STRETCH / _STRIDE), 4) * _STRIDE
+    width = max(math.ceil(2 * half / box.height * _HEIGHT * _STRETCH / 8), 4) * 8
     step = 2 * half / width
     corner = box.centre - np.array([half, box.height / 2]) @ box.axes
     strip = straightened(rgb, corner, box.axes, (step, box.height / _HEIGHT), (width, _HEIGHT))
-    best, chances, signs = _classes(strip)
+    height, stride = _SIZES[network]
+    shown = cv2.resize(strip, (width * height // _HEIGHT, height), interpolation=cv2.INTER_AREA)
+    best, chances, signs = _classes(shown, network)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     runs = np.array([starts, best[starts], *np.maximum.reduceat([chances, signs], starts, axis=1)])
     is_at = np.pad(runs[3] == models.alphabet().index("@"), 1)
     is_swallowed = is_at[1:-1] & ~is_at[:-2] & ~is_at[2:]
     starts, best, chances, signs = runs[:, (runs[1] > 0) | is_swallowed]
     characters = [_plain(models.alphabet()[int(index)]) or THIN for index in best]
-    centres, gaps = (starts + 0.3) * _STRIDE, _gaps(strip)
+    if re.search("[A-Z0-9]{4}[<ヘへく]{2}", "".join(characters)):  # a passport's filler
+        characters = [re.sub("[ヘへく]", "<", character) for character in characters]
+    centres, gaps = starts * stride * width / shown.shape[1] + _LAG[network], _gaps(strip)
     for index in range(1, len(characters) - 1):
         if characters[index] == " ":
             between = np.diff(np.clip(gaps, centres[index - 1], centres[index + 1]))
@@ -135,10 +167,15 @@ def _read(rgb: Array, box: Box) -> Line:
         "".join(characters[kept]),
         "".join(variant[kept]),
         centres[kept] * step - half,
-        float(chances[inked].mean()) if len(inked) else 0.0,
+        chances[inked],
         gaps * step - half,
         np.median(strip[::4, ::4], axis=(0, 1)),
     )
+
+
+def skimmed(rgb: Array, box: Box) -> Line:
+    """A quick reading of a box whose direction is known."""
+    return _read(rgb, box, models.SKIMMER)
 
 
 def _tries(box: Box, guides: list[Line]) -> list[Box]:
@@ -166,13 +203,20 @@ def _runs_with(box: Box, other: Box) -> bool:
 def read(rgb: Array, boxes: list[Box]) -> list[Line]:
     """The boxes in which anything could be read, each turned the way that its writing runs."""
     guides: list[Line] = []
-    readings: dict[tuple[Box, int, bool], Line] = {}
+    readings: dict[tuple[Box, int, bool, str], Line] = {}
 
-    def turned(box: Box, way: Box) -> Line:
-        key = box, round(way.angle / 0.3) % 21, way.is_mirrored
+    def by(network: str, box: Box, way: Box) -> Line:
+        key = box, round(way.angle / 0.3) % 21, way.is_mirrored, network
         if key not in readings:
-            readings[key] = _read(rgb, way)
+            readings[key] = _read(rgb, way, network)
         return readings[key]
+
+    def turned(box: Box, way: Box, rival: float = -math.inf) -> Line:
+        """Skimmed, and read closely if that may matter: not if it is far worse than a rival."""
+        line = by(models.SKIMMER, box, way)
+        is_latin = max(line.text, default="") < models.IDEOGRAPHS
+        is_enough = line.is_plain or (is_latin and line.worth < 0.7 * rival)
+        return line if is_enough else by(models.READER, box, way)
 
     def best(box: Box) -> Line:
         first, *others = _tries(box, guides)
@@ -180,9 +224,10 @@ def read(rgb: Array, boxes: list[Box]) -> list[Line]:
         is_led = any(_runs_with(guide.box, first) for guide in guides)
         for way in others:
             is_reflected = way.is_mirrored != first.is_mirrored
-            if (line.is_sure and is_led) or (is_reflected and line.confidence > _CERTAIN):
+            is_certain = line.confidence > _CERTAIN and (is_reflected or line.is_telling)
+            if (line.is_sure and is_led) or is_certain:
                 break
-            other = turned(box, way)
+            other = turned(box, way, line.worth)
             is_better = other.worth > (1.15 if is_led else 1.03) * max(line.worth, 0)
             if is_better and (not is_reflected or other.confidence > max(line.confidence, _SURE)):
                 line = other
@@ -191,8 +236,7 @@ def read(rgb: Array, boxes: list[Box]) -> list[Line]:
     lines = {}
     for box in sorted(boxes, key=lambda box: -box.length / box.height):
         lines[box] = line = best(box)
-        if line.is_sure and len(re.findall(r"[^\W\dEILNOSXZbdgloq]", line.text)) > 3:
-            guides.append(line)
+        guides += [line] * line.is_telling
     # Digits read well either way up, so they follow the words, which are all known only now.
     chosen = (line if line in guides else best(box) for box, line in lines.items())
     return [line for line in chosen if line.text]

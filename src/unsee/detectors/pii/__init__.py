@@ -1,4 +1,4 @@
-"""Personal items in the writing that is read, such as card numbers, contacts and credentials."""
+"""Personal items in the writing that is read, such as names, card numbers and credentials."""
 
 from unsee import fills
 from unsee.detectors import ocr
@@ -8,24 +8,29 @@ from unsee.detectors.pii import spans
 
 
 def _detect(scene: Scene) -> Found:
-    from unsee.detectors.exceptions import without_exceptions
-    from unsee.detectors.pii import detector
+    from unsee.detectors.pii import personal
 
-    found = (without_exceptions(detector.items(page.rows), scene) for page in scene.pages)
-    return ocr.unquoted(bar for items in found for bar in detector.bars(items))
+    return ocr.unquoted(personal.find(scene))
+
+
+def _load() -> None:
+    from unsee.detectors.pii.tagger import network
+
+    models.load()
+    network.load()
 
 
 KIND = Kind(
     name="pii",
     title="personal items",
     noun="personal item",
-    description="card and account numbers, contacts, passport lines and credentials",
+    description="names, addresses, birth dates, personal numbers, contacts and credentials",
     labels=spans.LABELS,
     detect=_detect,
     margin=None,
     fill=fills.BAR,
     extra="text",
-    load=models.load,
-    caution="Names and street addresses are not recognised; give them to --match.",
+    load=_load,
+    caution="Some names and addresses are missed; give those that you know to --match.",
     tracking=Tracking(is_writing=True),
 )

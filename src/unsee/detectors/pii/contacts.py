@@ -76,5 +76,11 @@ def ip_addresses(text: str) -> Iterator[Span]:
             is_address = ipaddress.IPv6Address(address) is not None and len(groups) >= 2
         except ValueError:
             is_address = len(groups) >= 4 and sum(len(group) >= 3 for group in groups) >= 2
-        if is_address and re.search(r"\d", found[0]) and len("".join(groups)) >= 5:
+        is_in_word = len(groups) == 2 and text[: found.start()][-1:].isalpha()
+        if (
+            is_address
+            and not is_in_word
+            and re.search(r"\d", found[0])
+            and len("".join(groups)) >= 5
+        ):
             yield Span(*found.span(), spans.IP)

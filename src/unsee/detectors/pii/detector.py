@@ -134,7 +134,10 @@ def _wrapped(run: list[Row], found: _Found) -> Iterator[tuple[Row, Span]]:
     around = filter(None, (run[0].above, *run[-1].after)) if len(run) > 2 else ()
     if any(re.fullmatch(r"\d{4,6}", row.text.string) for row in around):
         return  # part of a longer column, such as a chart's axis
-    for joint in ("", " "):
+    if not re.search(r"[\d@=:_]|\S{12}", "".join(texts)):
+        return  # plain words
+    has_digits = sum(len(spans.digits(text)) for text in texts) >= 5
+    for joint in ("", " ")[: 1 + has_digits]:
         starts = np.cumsum([0, *(len(text) + len(joint) for text in texts)]).tolist()
         for span in in_text(joint.join(texts)):
             is_across = span.start < len(texts[0]) and span.end > starts[-2]

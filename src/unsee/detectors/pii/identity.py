@@ -18,7 +18,8 @@ _TAX_LABEL = rf"{SSN_LABEL}|social|i?tin|tax(?:payer)?"
 def passport_lines(text: str) -> Iterator[Span]:
     for found in _MRZ.finditer(text):
         line = re.sub(r"\s", "", found[0]).replace("«", "<<").replace("‹", "<")
-        has_fillers = "<<" in line and line.count("<") >= 3 and len(line.replace("<", "")) >= 6
+        is_padded = line.count("<") >= 3 or len(line) >= 28  # a driving licence has one line
+        has_fillers = "<<" in line and is_padded and len(line.replace("<", "")) >= 6
         if (has_fillers or _DATES_AND_SEX.search(line)) and not re.match("<+[A-Z]+$", line):
             start, end = found.span()
             if end - start > 0.7 * len(text):  # the rest was misread

@@ -27,6 +27,7 @@ _TOKEN = re.compile(
     rf"(?P<before>{_WORD})(?P<body>[A-Za-z0-9|!]*?)(?P<after>{_WORD}!?)(?![A-Za-z0-9|!])"
 )
 """A run of letters and digits, apart from words that the reader may have run into it."""
+_WITH_A_DIGIT = re.compile(r"(?<![A-Za-z0-9|!])(?!\d+(?![A-Za-z0-9|!]))[A-Za-z|!]*\d[A-Za-z0-9|!]*")
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def _as_number(found: re.Match[str]) -> str:
 
 def numeric(text: str) -> str:
     """Of the same length, with digits for the letters that look like them and stand among them."""
-    return _TOKEN.sub(_as_number, text).replace(THIN, " ")
+    return _WITH_A_DIGIT.sub(lambda run: _TOKEN.sub(_as_number, run[0]), text).replace(THIN, " ")
 
 
 def digits(text: str) -> str:

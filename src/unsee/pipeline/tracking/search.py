@@ -7,6 +7,7 @@ from unsee.core import boxes, polygons
 from unsee.core.arrays import Array
 from unsee.detectors.focus import Focus
 from unsee.detectors.kind import Found
+from unsee.detectors.memory import Memory
 from unsee.pipeline import plan
 from unsee.pipeline.redactor import Redactor
 from unsee.pipeline.tracking.changes import CELL
@@ -23,10 +24,10 @@ def _windows(due: Array, context: int, size: boxes.Size) -> Array:
     return np.asarray(np.minimum(found, np.tile(size, 2)))
 
 
-def _things(redactor: Redactor, frame: Frame, focus: Focus | None) -> Found:
+def _things(redactor: Redactor, memory: Memory, frame: Frame, focus: Focus | None) -> Found:
     for kind in (kind for kind in redactor.searches if not kind.tracking.is_writing):
         canvas = frame.seen(EVERYTHING, in_colour=kind.tracking.needs_colour)
-        yield from plan.detected(kind, redactor.scene(canvas, focus))
+        yield from plan.detected(kind, redactor.scene(canvas, memory, focus))
 
 
 def _is_cut(outline: Array, band: Array, height: int) -> bool:
@@ -38,31 +39,33 @@ def _has_changed(outline: Array, due: Array) -> bool:
     return bool(due[max(top // CELL, 0) : bottom // CELL + 1].any())
 
 
-def _writing(redactor: Redactor, frame: Frame, due: Array) -> list[tuple[str, Array]]:
+def _writing(
+    redactor: Redactor, memory: Memory, frame: Frame, due: Array
+) -> list[tuple[str, Array]]:
     """In bands round the rows that changed, or everywhere if a band does not show enough."""
     size, rows = size_of(frame), np.broadcast_to(due.any(axis=1, keepdims=True), due.shape)
     kinds, found = [kind for kind in redactor.searches if kind.tracking.is_writing], []
     for band in _windows(rows, _ROWS * max(min(size) // 720, 1), size) if kinds else ():
         canvas = frame.seen(window_of(band), in_colour=True)
-        scene = redactor.scene(canvas, whole=size)
+        scene = redactor.scene(canvas, memory, whole=size)
         own = [(label, o + band[:2]) for kind in kinds for label, o in plan.detected(kind, scene)]
         lines = (box for page in scene.pages for box in page.detection.lines if box.score > _A_LINE)
         outlines = (line.outline + band[:2] for line in lines)
         is_split = any(_is_cut(one, band, size[1]) and _has_changed(one, due) for one in outlines)
         if canvas.size != size and (is_split or scene.need_more.is_set()):
-            return _writing(redactor, frame, np.ones_like(due))
+            return _writing(redactor, memory, frame, np.ones_like(due))
         # Half a row of context is misread.
         found += [(n, o) for n, o in own if not _is_cut(o, band, size[1]) or _has_changed(o, due)]
     return found
 
 
 def search(
-    redactor: Redactor, frame: Frame, due: Array, known: list[Array]
+    redactor: Redactor, memory: Memory, frame: Frame, due: Array, known: list[Array]
 ) -> tuple[list[tuple[str, Array]], Array]:
     """What is found at these cells, beside what is known, and the boxes that were searched."""
     if not due.any():
         return [], boxes.of()
     windows = _windows(due, 1, size := size_of(frame))
-    found = list(_things(redactor, frame, None if due.all() else Focus(windows, known)))
-    found += _writing(redactor, frame, due)
+    found = list(_things(redactor, memory, frame, None if due.all() else Focus(windows, known)))
+    found += _writing(redactor, memory, frame, due)
     return [(label, polygons.clipped(o.astype(np.float32), size)) for label, o in found], windows

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from unsee.core.regions import Region
+from unsee.detectors.memory import Memory
 from unsee.pipeline.redactor import Redactor
 from unsee.pipeline.tracking.frames import Frame
 from unsee.pipeline.tracking.tracker import Tracker
@@ -16,13 +17,16 @@ LOOK_AHEAD = 45
 
 
 def tracked(
-    frames: Iterable[_Frame], redactor: Redactor, look_ahead: int = LOOK_AHEAD
+    frames: Iterable[_Frame],
+    redactor: Redactor,
+    look_ahead: int = LOOK_AHEAD,
+    memory: Memory | None = None,
 ) -> Iterator[tuple[_Frame, list[Region]]]:
     """Each frame with its regions, not yet filled."""
     if not redactor.searches:
         yield from ((frame, []) for frame in frames)
         return
-    tracker, held, number = Tracker(redactor, look_ahead), deque[_Frame](), 0
+    tracker, held, number = Tracker(redactor, look_ahead, memory), deque[_Frame](), 0
     for frame in frames:
         tracker.push(frame)
         held.append(frame)

@@ -14,6 +14,7 @@ from unsee.core.arrays import Array
 from unsee.core.pyramid import Pyramid
 from unsee.core.regions import Region
 from unsee.detectors.kind import Tracking
+from unsee.detectors.memory import Memory
 from unsee.pipeline import plan
 from unsee.pipeline.redactor import Redactor
 from unsee.pipeline.tracking.changes import CELL, Changes, Motion
@@ -62,9 +63,12 @@ def _wants_a_look(track: Track) -> bool:
 class Tracker:
     """Frames are pushed in order. Until one is popped, later frames can add to its regions."""
 
-    def __init__(self, redactor: Redactor, look_ahead: int = 0) -> None:
+    def __init__(
+        self, redactor: Redactor, look_ahead: int = 0, memory: Memory | None = None
+    ) -> None:
         """What only a search of the whole frame finds must be found while its frames are held."""
         self._redactor, self._held = redactor, deque[_Held]()
+        self._memory = memory or Memory(is_live=True)
         kinds = {one: redactor.kind_of(one) for kind in redactor.searches for one in kind.labels}
         self._tracking = {label: kind.tracking for label, kind in kinds.items() if kind}
         fits = look_ahead - _STRIPS if look_ahead >= _LEAST_REFRESH else _REFRESH
@@ -176,7 +180,7 @@ class Tracker:
 
     def _search(self, frame: Frame, due: Array, known: list[Array]) -> None:
         now = self._held[-1]
-        found, searched = search(self._redactor, frame, due, known)
+        found, searched = search(self._redactor, self._memory, frame, due, known)
         for box in searched:
             self._changes.pay(box)
         if due.all():

@@ -1,0 +1,1 @@
+"""Rebuilds the tagger of names and street addresses. See README.md."""

@@ -1,0 +1,56 @@
+"""What is kept from one frame to the next, so that a value found once is covered everywhere.
+
+It lives as long as one file or stream is being read, and is never written anywhere.
+"""
+
+from collections.abc import Callable, Iterable, Sized
+from itertools import islice
+from typing import Protocol, TypeVar
+
+_Result = TypeVar("_Result")
+_MOST_TEXTS, _RECENT = 200_000, 400
+
+
+class Values(Sized, Protocol):
+    def spans(self, text: str) -> Iterable[object]:
+        """The places in a text where they stand."""
+
+
+class Memory:
+    def __init__(self, values: Values | None = None, *, is_live: bool = False) -> None:
+        self.values = values
+        """The detector's own."""
+        self._left: dict[str, int] = {}
+        """Each text that was left in view, with how many values were known then. Latest last."""
+        self._most = _RECENT if is_live else _MOST_TEXTS
+        self._forgotten: int | None = None
+
+    def leave(self, texts: Iterable[str]) -> None:
+        known = len(self.values or ())
+        for text in texts:
+            self._left[text] = self._left.pop(text, known)
+        while len(self._left) > self._most:
+            then = self._left.pop(next(iter(self._left)))
+            self._forgotten = then if self._forgotten is None else min(then, self._forgotten)
+
+    def _has_left(self, texts: Iterable[tuple[str, int]]) -> bool:
+        if not (values := self.values):
+            return False
+        return any(then < len(values) and any(values.spans(text)) for text, then in texts)
+
+    def has_just_missed(self) -> bool:
+        """Whether a value stands in text that was read lately, and so may still be in view."""
+        return self._has_left(islice(reversed(self._left.items()), _RECENT))
+
+    def has_missed(self) -> bool:
+        """Whether a value may have been left in view before it came to be known."""
+        is_unsure = self._forgotten is not None and self._forgotten < len(self.values or ())
+        return is_unsure or self._has_left(self._left.items())
+
+
+def repeated(search: Callable[[Memory], _Result]) -> _Result:
+    """Search a file, and again if a late frame gave away what an early one shows."""
+    result = search(memory := Memory())
+    while memory.has_missed():
+        result = search(memory := Memory(memory.values))
+    return result

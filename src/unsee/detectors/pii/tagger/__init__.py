@@ -1,0 +1,1 @@
+"""The learned tagger of names and street addresses."""
