@@ -8,5 +8,5 @@ from unsee.core.errors import UnseeError
 from unsee.core.regions import Region
 from unsee.detectors.custom import Detector
 
-__version__ = "0.1.1"
+__version__ = "0.2.0"
 __all__ = ["Detector", "Filter", "Region", "Result", "UnseeError", "hide", "load", "scan"]

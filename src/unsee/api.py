@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from io import BytesIO
 from numbers import Integral
 from typing import Any, Generic, TypeVar, overload
 
@@ -12,6 +13,7 @@ from PIL import Image
 from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
 from unsee.core.regions import Region
+from unsee.io import pdf
 from unsee.io.pictures import redaction, streams, values
 from unsee.io.pictures.values import Source
 from unsee.pipeline.redactor import Redactor
@@ -42,9 +44,16 @@ class Filter:
 
     _redactor: Redactor
 
-    def scan(self, picture: Source) -> tuple[Region, ...]:
-        """The regions that are found, without decoys. None found does not mean none is there."""
+    def scan(self, picture: Source, *, password: str | None = None) -> tuple[Region, ...]:
+        """The regions that are found, without decoys. None found does not mean none is there.
+
+        Those of a PDF are in points, with the page as their frame.
+        """
         self._redactor.check_finds_all()
+        if data := values.pdf_bytes(picture):
+            from unsee.io.pdf.redaction import scan
+
+            return scan(BytesIO(data), self._redactor, pdf.Options(password=password)).regions
         return self._redactor.find(values.read(picture).canvases)
 
     @overload
@@ -56,6 +65,8 @@ class Filter:
         key: _Key = None,
         secret_value: _Value = None,
         seed: int | None = None,
+        dpi: float = pdf.DPI,
+        password: str | None = None,
     ) -> Result[Image.Image]: ...
     @overload
     def apply(
@@ -66,6 +77,8 @@ class Filter:
         key: _Key = None,
         secret_value: _Value = None,
         seed: int | None = None,
+        dpi: float = pdf.DPI,
+        password: str | None = None,
     ) -> Result[_Same]: ...
     def apply(
         self,
@@ -75,24 +88,36 @@ class Filter:
         key: _Key = None,
         secret_value: _Value = None,
         seed: int | None = None,
+        dpi: float = pdf.DPI,
+        password: str | None = None,
     ) -> Result[Any]:
         """Cover what is found or, if `regions` is given, exactly those.
 
         Args:
             picture: A path, a file's bytes, a Pillow image or an array. It is not changed. The
-                result's picture is of the same type, or a Pillow image for a path.
+                result's picture is of the same type, or a Pillow image for a path. The path of a
+                PDF gives the new PDF's bytes.
             regions: Regions to cover in place of a search.
             key: For a filter that hides presence, whose decoys are drawn under it. It is 16 bytes
                 or more, or a key file, which is made if it is missing. The default is your own.
             secret_value: For an aware channel: the picture's own, as its training table had it.
             seed: Repeats a channel's noise, and so voids its protection against whoever knows the
                 seed. Without it the noise comes from the operating system.
+            dpi: The resolution of a PDF's new pages.
+            password: That of an encrypted PDF. The new one has none.
         """
         given = None if regions is None else tuple(regions)
         if not all(isinstance(region, Region) for region in given or ()):
             raise TypeError("regions must be unsee.Region objects")
-        decoded, redactor = values.read(picture), self._redactor.with_noise(secret_value, seed)
-        covered = redaction.redact(decoded, redactor.with_key(key), given)
+        redactor = self._redactor.with_noise(secret_value, seed)
+        if data := values.pdf_bytes(picture):
+            from unsee.io.pdf.redaction import hidden
+
+            options = pdf.Options(dpi=dpi, password=password)
+            data, covered = hidden(data, redactor.with_key(key), given, options)
+            is_mutable = isinstance(picture, bytearray)
+            return Result(picture=bytearray(data) if is_mutable else data, regions=covered)
+        covered = redaction.redact(decoded := values.read(picture), redactor.with_key(key), given)
         return Result(picture=values.like(picture, decoded), regions=covered)
 
     def stream(
@@ -172,6 +197,8 @@ def hide(
     fill: str | None = None,
     threshold: float | None = None,
     regions: Iterable[Region] | None = None,
+    dpi: float = pdf.DPI,
+    password: str | None = None,
 ) -> Image.Image: ...
 @overload
 def hide(
@@ -184,6 +211,8 @@ def hide(
     fill: str | None = None,
     threshold: float | None = None,
     regions: Iterable[Region] | None = None,
+    dpi: float = pdf.DPI,
+    password: str | None = None,
 ) -> _Same: ...
 def hide(
     picture: Any,
@@ -195,11 +224,14 @@ def hide(
     fill: str | None = None,
     threshold: float | None = None,
     regions: Iterable[Region] | None = None,
+    dpi: float = pdf.DPI,
+    password: str | None = None,
 ) -> Any:
     """Return a copy of the picture with its secrets covered. The settings are those of `load`.
 
     Bytes come back as a file of the same format, an array (grey or RGB, with or without alpha) in
-    the same shape and type, and a path or a Pillow image as an upright Pillow image.
+    the same shape and type, and a path or a Pillow image as an upright Pillow image. A PDF, as a
+    path or as bytes, comes back as bytes; `dpi` and `password` are for that.
 
     With `regions`, nothing is looked for and exactly those are covered.
 
@@ -221,7 +253,7 @@ def hide(
         fill=fill,
         threshold=threshold,
     )
-    return hider.apply(picture, regions=regions).picture
+    return hider.apply(picture, regions=regions, dpi=dpi, password=password).picture
 
 
 def scan(
@@ -232,9 +264,10 @@ def scan(
     exclude: Patterns = None,
     exclude_match: Patterns = None,
     threshold: float | None = None,
+    password: str | None = None,
 ) -> tuple[Region, ...]:
     """Return the regions that `hide` would cover. None found does not mean that there are none."""
     hider = load(
         kinds=kinds, match=match, exclude=exclude, exclude_match=exclude_match, threshold=threshold
     )
-    return hider.scan(picture)
+    return hider.scan(picture, password=password)

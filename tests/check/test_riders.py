@@ -137,7 +137,8 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_it_is_found_and_is_gone_from_unsees_copy(case):
     make, expected = CASES[case]
-    assert kinds(data := make()) == expected
+    data = make()
+    assert kinds(data) == expected
     picture = formats.read(data)
     SCOPE.redactor.cover(picture.canvases, [])
     assert kinds(formats.write(picture)) == set()
@@ -176,7 +177,8 @@ def tagged(file, _):
     [("a.mp4", {}), ("a.mov", {}), ("a.mp4", {"movflags": "use_metadata_tags"}), ("a.mkv", {})],
 )
 def test_a_clips_tags_and_what_follows_it(tmp_path, name, options):
-    assert kinds(bare := clip(tmp_path / name, sounds=["aac"], **options)) == set()
+    bare = clip(tmp_path / name, sounds=["aac"], **options)
+    assert kinds(bare) == set()
     assert kinds(bare + b"left over" * 9) == {"bytes after the end"}
     assert kinds(clip(tmp_path / name, tagged, **options)) == {"location", "owner", "date"}
 

@@ -234,7 +234,7 @@ def test_pipes_and_linked_folders_in_a_folder_are_listed(run, trip):
         (("--kinds", "cats"), "the kinds are: codes"),
         (("--threshold", "50"), "below 1"),
         (("--regions", "r.json", "--threshold", "0.1"), "do not go with it"),
-        (("-o", "photo.pdf"), "does not write .pdf"),
+        (("-o", "photo.pdf"), "cannot be written as .pdf"),
         (("other.png", "-o", "-"), "a pipe carries one picture"),
     ],
 )

@@ -58,7 +58,7 @@ def test_hide_and_scan_give_what_the_library_gives(client):
     ("query", "body", "status", "cause"),
     [
         ("", b"", 415, "empty"),
-        ("", b"%PDF-1.7", 415, "not a picture"),
+        ("", b"PK\3\4", 415, "not a picture"),
         ("", PHOTO[:900], 422, "damaged JPEG"),
         ("", encoded(Image.new("1", (12_000, 12_000))), 422, "limit of 120 MP"),
         ("kind=faces", PHOTO, 422, "kind: Extra"),

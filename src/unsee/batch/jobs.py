@@ -46,6 +46,7 @@ class Outcome:
     """Of the input and the output, in a run that keeps records."""
     is_skipped: bool = False
     """An earlier run did it."""
+    is_pdf: bool = False
 
     @property
     def is_done(self) -> bool:

@@ -59,6 +59,10 @@ def _is_damaged(output: Location) -> bool:
     with output.open() as file:
         if container := containers.identify(head := file.read(formats.HEAD)):
             return containers.first_break(file, container) is not None
+        if formats.is_pdf(head):
+            from unsee.io.pdf import document
+
+            return document.is_damaged(file)
         try:
             formats.identify(head)
             formats.read(head + file.read())

@@ -1,19 +1,20 @@
 """What `hide` and `scan` do with one input, a picture or a clip."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, astuple, dataclass, replace
 from functools import partial
 from io import BytesIO
 from pathlib import PurePath
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import unsee
 from unsee.batch.jobs import Job, Outcome, Watch
 from unsee.core import files
-from unsee.core.errors import UnseeError, cause
+from unsee.core.errors import NotAPictureError, UnseeError, cause
 from unsee.detectors import registry
+from unsee.io import pdf
 from unsee.io.locations import Location, Writing
 from unsee.io.pictures import conversion, formats, redaction
 from unsee.io.saved_regions import SavedRegions
@@ -21,18 +22,38 @@ from unsee.io.video import containers
 from unsee.io.video.summary import Summary
 from unsee.pipeline.redactor import Redactor
 
+if TYPE_CHECKING:
+    from unsee.io.pdf.redaction import Summary as Pages
+
 _ByName = Callable[[PurePath], str | None]
 
 
 @contextmanager
-def _opened(job: Job) -> Iterator[tuple[BinaryIO, str | None]]:
-    """The input, and its container if it is a clip. Anything else is refused from its start."""
+def _opened(job: Job, include: Collection[str]) -> Iterator[tuple[BinaryIO, str | None]]:
+    """The input, and its container unless it is a picture. Others are refused from their start."""
     with job.source.open() as file:
-        head = file.read(formats.HEAD)
+        head, path = file.read(pdf.HEAD), job.source.as_path
         file.seek(0)
-        if not (container := containers.identify(head)):
-            formats.identify(head)
+        container = containers.identify(head[: formats.HEAD])
+        is_expected = pdf.by_name(path) or not job.in_folder or head.startswith(b"%")
+        if is_expected and formats.is_pdf(head):
+            container = pdf.NAME
+        try:
+            if not container:
+                formats.identify(head)
+        except NotAPictureError:
+            is_meant = pdf.NAME in include or not job.in_folder
+            if pdf.by_name(path) and is_meant and not path.name.startswith("._"):
+                raise UnseeError("it is a damaged PDF (it has no header)") from None
+            raise
         yield file, container
+
+
+def _left_out(job: Job, container: str | None, include: Collection[str]) -> Outcome | None:
+    """Programs rely on a folder's PDFs being left out, so those must be asked for."""
+    if container == pdf.NAME and job.in_folder and pdf.NAME not in include:
+        return Outcome(job, reason="it is a PDF; give --include pdf to take it", is_pdf=True)
+    return None
 
 
 def _asked(source: Location, target: Location, by_name: _ByName, own: str) -> str:
@@ -41,7 +62,9 @@ def _asked(source: Location, target: Location, by_name: _ByName, own: str) -> st
     return own if asked is None or asked == by_name(source.as_path) else asked
 
 
-def _check_name(source: Location, target: Location, is_other: _ByName, what: str) -> None:
+def _check_name(
+    source: Location, target: Location, is_other: Callable[[PurePath], object], what: str
+) -> None:
     if is_other(target.as_path) and not is_other(source.as_path):
         raise UnseeError(f"it is a {what}, and cannot be written as {target.as_path.suffix}")
 
@@ -62,13 +85,25 @@ def _outcome(job: Job, clip: Summary) -> Outcome:
     return Outcome(job, tuple(clip.regions), clip.size, frames=clip.frames, clip=clip)
 
 
+def _pdf_outcome(job: Job, summary: "Pages") -> Outcome:
+    return Outcome(job, summary.regions, summary.size, frames=summary.pages, is_pdf=True)
+
+
 @dataclass(frozen=True)
 class Scanning:
     redactor: Redactor
     keeps_regions: bool
+    include: tuple[str, ...] = ()
+    pdfs: pdf.Options = pdf.USUAL
 
     def __call__(self, job: Job, watch: Watch) -> Outcome:
-        with _opened(job) as (file, container):
+        with _opened(job, self.include) as (file, container):
+            if left := _left_out(job, container, self.include):
+                return left
+            if container == pdf.NAME:
+                from unsee.io.pdf.redaction import scan
+
+                return _pdf_outcome(job, scan(file, self.redactor, self.pdfs, watch.reached))
             if container:
                 from unsee.io.video import clips
 
@@ -90,6 +125,8 @@ class Hiding:
     overwrite: bool = False
     resumes: bool = False
     keeps_regions: bool = False
+    include: tuple[str, ...] = ()
+    pdfs: pdf.Options = pdf.USUAL
 
     def fingerprint(self) -> str:
         """A hash of all that decides an output. A filter's name counts, as it names its regions."""
@@ -97,7 +134,12 @@ class Hiding:
         kinds = [(kind.name, registry.origin(kind.name)) for kind in self.redactor.kinds]
         contents = [(path.stem, files.sha256(path)) for path in settings.filters]
         contents += [("", files.sha256(path)) for path in (self.saved.paths if self.saved else ())]
-        rest = astuple(replace(settings, kinds=(), filters=())), self.quality, self.mute
+        rest = (
+            astuple(replace(settings, kinds=(), filters=())),
+            self.quality,
+            self.mute,
+            self.pdfs.dpi,
+        )
         return hashlib.sha256(
             ascii((unsee.__version__, kinds, contents, rest)).encode()
         ).hexdigest()
@@ -110,8 +152,12 @@ class Hiding:
             or_same=self.resumes,
             mirrors_folders=job.in_folder,
         )
-        with _opened(job) as (file, container):
+        with _opened(job, self.include) as (file, container):
+            if left := _left_out(job, container, self.include):
+                return left
             job.target.check_free(overwrite=self.overwrite or self.resumes)
+            if container == pdf.NAME:
+                return self._pdf(job, file, job.target, terms, watch)
             if not container:
                 return self._picture(job, file, job.target, terms)
             from unsee.io.video import clips
@@ -129,8 +175,20 @@ class Hiding:
                 )
         return _outcome(job, summary)
 
+    def _pdf(
+        self, job: Job, file: BinaryIO, target: Location, terms: Writing, watch: Watch
+    ) -> Outcome:
+        from unsee.io.pdf.redaction import hide
+
+        _check_name(job.source, target, formats.is_named_as_picture, "PDF")
+        saved = partial(self.saved.of, job.name) if self.saved else None
+        with _writing(target), target.staged(terms) as path, path.open("wb") as out:
+            summary = hide(file, self.redactor, saved, out, self.pdfs, watch.reached)
+        return _pdf_outcome(job, summary)
+
     def _picture(self, job: Job, file: BinaryIO, target: Location, terms: Writing) -> Outcome:
         _check_name(job.source, target, containers.by_name, "picture")
+        _check_name(job.source, target, pdf.by_name, "picture")
         picture = formats.read(file.read())
         size = picture.frames[0].canvas.size
         given = self.saved.of(job.name, size) if self.saved else None

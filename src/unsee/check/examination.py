@@ -9,15 +9,20 @@ from unsee.check import pictures
 from unsee.check.findings import Finding, Report
 from unsee.check.scope import Scope
 from unsee.core.errors import NotAPictureError, UnseeError
+from unsee.io import pdf
 from unsee.io.pictures import formats
 from unsee.io.video import containers
 
 
 def _found(file: BinaryIO, scope: Scope, watch: Watch) -> Iterator[Finding]:
     """Findings and warnings alike. What the scope does not want is dropped afterwards."""
-    head = file.read(formats.HEAD)
+    head = file.read(pdf.HEAD)
     file.seek(0)
-    if container := containers.identify(head):
+    if formats.is_pdf(head):
+        from unsee.check.pdf import examine as examine_pdf
+
+        return examine_pdf(file, scope, watch.reached)
+    if container := containers.identify(head[: formats.HEAD]):
         from unsee.check import clips
 
         return clips.examine(file, container, scope, watch)

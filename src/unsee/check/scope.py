@@ -1,7 +1,7 @@
 """What a check looks for, and what it should look for but cannot."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from unsee.check import findings
@@ -53,6 +53,8 @@ class Scope:
     """The searches that cannot run, each with its reason."""
     can_read: bool
     """Whether text under a weak cover can be read."""
+    password: str | None = field(default=None, repr=False)
+    """Of any encrypted PDF."""
 
     @classmethod
     def of(cls, settings: Settings, only: str | None = None) -> "Scope":

@@ -11,7 +11,7 @@ Box = tuple[int, int, int, int]
 
 _LEAST_CORNERS, _MOST_CORNERS = 8, 3000
 _REACHES = (9, 21, 49, 101)  # pixels within which a cell's corners count as neighbours
-_FLAT = 3  # levels of noise in one cell
+_NOISE = 24  # levels in one cell, from JPEG's ringing
 
 
 def _square(side: int) -> Array:
@@ -20,20 +20,18 @@ def _square(side: int) -> Array:
 
 def _corners(grey: Array) -> Array:
     """A mask of the points at which four flat cells meet, in at least three shades."""
-    low, high = cv2.erode(grey, _square(3)), cv2.dilate(grey, _square(3))
+    spread, mean = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _square(3)), cv2.blur(grey, (3, 3))
     windows = [
         np.s_[a : len(grey) - 3 + a, b : grey.shape[1] - 3 + b] for a in (0, 3) for b in (0, 3)
     ]
-    noise = np.maximum.reduce([(high - low)[window] for window in windows])
-    a, b, c, d = (np.ascontiguousarray(low[window]) for window in windows)
-    least = cv2.add(cv2.add(noise, noise), np.full_like(noise, 2))
+    noise = np.maximum.reduce([spread[window] for window in windows])
+    a, b, c, d = (np.ascontiguousarray(mean[window]) for window in windows)
+    least = cv2.convertScaleAbs(noise, alpha=0.7, beta=1)
     sides = sum(
         (cv2.absdiff(*pair) > least).view(np.uint8) for pair in ((a, b), (c, d), (a, c), (b, d))
     )
     is_chequered = (cv2.absdiff(a, d) <= least) & (cv2.absdiff(b, c) <= least)
-    return np.pad((noise <= 2 * _FLAT) & (sides >= 3) & ~is_chequered, ((2, 1), (2, 1))).view(
-        np.uint8
-    )
+    return np.pad((noise <= _NOISE) & (sides >= 3) & ~is_chequered, ((2, 1), (2, 1))).view(np.uint8)
 
 
 def _pitch(points: Array) -> float:
@@ -78,24 +76,33 @@ def _ripples(patch: Array, mask: Array) -> int:
     return count
 
 
-def blurred(grey: Array) -> Iterator[Box]:
-    """A soft patch of a simple shape, among what is sharp or blank. A lens blurs no such shape."""
-    fine = cv2.absdiff(grey, cv2.GaussianBlur(grey, (0, 0), 1.2))
-    coarse = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _square(9))
-    is_smooth = cv2.dilate(fine, _square(5)) <= 2 + coarse // 32
-    soft = (is_smooth & (coarse >= 5)).view(np.uint8)
-    joined = cv2.morphologyEx(
-        cv2.morphologyEx(soft, cv2.MORPH_OPEN, _square(5)), cv2.MORPH_CLOSE, _square(7)
-    )
+def _islands(soft: Array) -> Iterator[tuple[Box, Array, float]]:
+    """Those of a simple shape: each one's box, its mask there, and the soft share round it."""
+    opened = cv2.morphologyEx(soft, cv2.MORPH_OPEN, _square(5))
+    joined = cv2.morphologyEx(opened, cv2.MORPH_CLOSE, _square(7))
     _, labels, stats, _ = cv2.connectedComponentsWithStats(joined)
     for label, (x, y, width, height, area) in enumerate(stats[1:].tolist(), 1):
-        is_inside = 0 < x < grey.shape[1] - width and 0 < y < grey.shape[0] - height
-        if not is_inside or min(width, height) < 10 or area < max(800, 0.7 * width * height):
-            continue
+        is_inside = 0 < x < soft.shape[1] - width and 0 < y < soft.shape[0] - height
+        if is_inside and min(width, height) >= 12 and area >= max(800, 0.7 * width * height):
+            box = np.s_[y : y + height, x : x + width]
+            wider = soft[max(y - 10, 0) : y + height + 10, max(x - 10, 0) : x + width + 10]
+            around = (int(wider.sum()) - int(soft[box].sum())) / (wider.size - width * height)
+            yield (x, y, width, height), labels[box] == label, around
+
+
+def blurred(grey: Array) -> Iterator[Box]:
+    """A soft patch of a simple shape, among what is sharp or blank. A lens blurs no such shape."""
+    fine = cv2.dilate(cv2.absdiff(grey, cv2.GaussianBlur(grey, (0, 0), 1.2)), _square(5))
+    coarse = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _square(9))
+    is_smooth, told = fine <= 2 + coarse // 32, np.zeros(grey.shape, bool)
+    for (x, y, width, height), own, around in _islands((is_smooth & (coarse >= 5)).view(np.uint8)):
         box = np.s_[y : y + height, x : x + width]
-        wider = np.s_[max(y - 10, 0) : y + height + 10, max(x - 10, 0) : x + width + 10]
-        ring = np.ones(labels[wider].shape, bool)
-        ring[min(y, 10) : min(y, 10) + height, min(x, 10) : min(x, 10) + width] = False
-        own = labels[box] == label
-        if soft[wider][ring].mean() < 0.25 and _ripples(grey[box], own) >= 4:
+        if around < 0.25 and _ripples(grey[box], own) >= 4:
+            told[box] = True
             yield x, y, width, height
+    # A deep blur leaves no spots, but a shaded rectangle in the midst of detail.
+    for (x, y, width, height), own, around in _islands((fine <= 1).view(np.uint8)):
+        box = np.s_[y : y + height, x : x + width]
+        is_shaded = np.ptp(grey[box][own]) > 24 and (coarse[box][own] > 1).mean() > 0.7
+        if min(width, height) >= 32 and own.mean() > 0.85 and around < 0.2 and is_shaded:
+            yield from [(x, y, width, height)] * (not told[box].any())

@@ -9,8 +9,9 @@ import numpy as np
 from unsee.core.arrays import Array
 
 # In levels of 255
-_FAINT = 32  # a contrast at which nobody sets writing that is meant to be read
+_FAINT = 27  # a contrast at which nobody sets writing that is meant to be read
 _DIMMED, _MARKED = 84, 90  # more, under a patch that differs from its surroundings by this
+CEILINGS = (None, 40, 16)
 _LEAST_HEIGHT, _LEAST_WIDTH, _MARGIN = 6, 12, 4
 _MOST_EDGES = 0.08  # of its pixels
 
@@ -48,11 +49,16 @@ def is_faint(rgb: Array, outline: Array) -> bool:
     return bool(mask.any() and _edges(part)[mask > 0].mean() < _MOST_EDGES)
 
 
-def patches(rgb: Array) -> Iterator[Patch]:
-    """The places that have faint detail and no strong edge, the smallest first."""
+def patches(rgb: Array, ceiling: int | None = None) -> Iterator[Patch]:
+    """The places that have faint detail and no strong edge, the smallest first.
+
+    With a `ceiling`, only those that are darker than it. That parts the core of a stroke from its
+    soft rim, and strokes that overlap from those that do not.
+    """
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _box(3, 3))
-    calm = 1 - cv2.dilate(edges := _edges(rgb), _box(3, 3))
+    edges = _edges(rgb) if ceiling is None else (grey > ceiling).view(np.uint8)
+    calm = 1 - cv2.dilate(edges, _box(3, 3))
     _, areas = cv2.connectedComponents(calm, connectivity=4)
     detail = cv2.morphologyEx((steps > 1) * calm, cv2.MORPH_CLOSE, _box(3, 15)) * calm
     _, labels, stats, _ = cv2.connectedComponentsWithStats(detail, connectivity=4)
@@ -60,7 +66,7 @@ def patches(rgb: Array) -> Iterator[Patch]:
         x, y, width, height, _ = stats[label]
         if height < _LEAST_HEIGHT or width < _LEAST_WIDTH:
             continue
-        if edges[y : y + height, x : x + width].mean() > _MOST_EDGES:
+        if ceiling is None and edges[y : y + height, x : x + width].mean() > _MOST_EDGES:
             continue
         left, top = max(x - _MARGIN, 0), max(y - _MARGIN, 0)
         window = np.s_[top : y + height + _MARGIN, left : x + width + _MARGIN]
@@ -73,7 +79,7 @@ def patches(rgb: Array) -> Iterator[Patch]:
         ink = low if ground - low > high - ground else high
         reach = 3 * min(height, width)
         around = grey[max(y - reach, 0) : y + height + reach, max(x - reach, 0) : x + width + reach]
-        if high - low <= _FAINT or _is_marked(around, ground, ink):
+        if (ceiling is None and high - low <= _FAINT) or _is_marked(around, ground, ink):
             levels = np.where(mask, grey[window], ground)
             yield Patch(window, mask, np.interp(levels, (low, high), (0, 255)).astype(np.uint8))
 

@@ -6,7 +6,8 @@ from argparse import ArgumentParser
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from unsee.batch.inputs import CLIPBOARD, for_scan
@@ -125,6 +126,7 @@ def declare(parser: ArgumentParser) -> None:
         metavar="FINDING,...",
         help="count only these findings, such as credential,location; may be repeated",
     )
+    options.add_password(parser)
     parser.add_argument("--json", action="store_true", dest="as_json", help="print JSON")
     parser.epilog = (
         "The status is 1 if something was found, and 2 if a file could not be examined, or if"
@@ -138,12 +140,14 @@ def run(
     clipboard: bool,
     files_from: list[str],
     only: list[str] | None,
+    password_file: Path | None,
     as_json: bool,
     **given: Any,
 ) -> int:
     listed = options.listed(inputs, files_from, clipboard)
     given["kinds"] = DEFAULT_KINDS if given["kinds"] is None else given["kinds"]
     scope = Scope.of(options.settings(given), None if only is None else ",".join(only))
+    scope = replace(scope, password=options.password(password_file))
     totals, entries = _Totals(), []
     with closing(JobList([CLIPBOARD] if clipboard else for_scan(inputs, listed or ()))) as todo:
         for outcome in working(Checking(scope), todo.unguarded(), len(todo)):

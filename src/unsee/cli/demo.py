@@ -41,7 +41,7 @@ def _shown(before: Image.Image, kind: str, paths: list[Path], overwrite: bool) -
         files.write(path, pillow.saved([image], "PNG"), overwrite=overwrite)
     found = Counter(region.kind for region in result.regions)
     return [
-        report.looked_for(hider._redactor),
+        *report.looked_for(hider._redactor),
         f"Hid: {report.tally(found, hider._redactor) or 'nothing'}, in a made-up picture.",
     ]
 
@@ -57,7 +57,7 @@ def run(*, output: Path, overwrite: bool) -> int:
         files.check_free(path, overwrite=overwrite)
     report.close(
         *_shown(boarding_pass.draw(), "codes", codes, overwrite),
-        "The name and the booking reference are text, and are still there.",
+        "The name and the booking reference are text, and are still there: they need pii.",
         f"Open {codes[-1]}, then try your own: unsee hide photo.jpg",
     )
     try:

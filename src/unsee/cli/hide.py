@@ -1,4 +1,4 @@
-"""Write copies of pictures and clips with their secrets covered and their metadata removed."""
+"""Write copies of pictures, PDFs and clips with their secrets covered and no metadata."""
 
 import sys
 from argparse import ArgumentParser
@@ -15,6 +15,7 @@ from unsee.batch.work import Hiding
 from unsee.cli import dataset, options, report
 from unsee.cli.totals import Totals
 from unsee.core.errors import UnseeError
+from unsee.io import pdf
 from unsee.io.locations import PIPE, File
 from unsee.io.saved_regions import SavedRegions
 from unsee.io.video.containers import QUALITIES
@@ -75,7 +76,7 @@ def _close(totals: Totals, regions: list[Path], *, clipboard: bool, is_default: 
         totals.sound("copied, or encoded again where the clip trims it. --mute drops it"),
         totals.left_out("Not examined, and not copied"),
         [_CLIPBOARD[totals.failed > 0]] if clipboard else [],
-        f"{caution} Look at each {'clip' if totals.clips else 'picture'} before you share it.",
+        f"{caution} Look at each {totals.noun} before you share it.",
     )
 
 
@@ -106,6 +107,7 @@ def declare(parser: ArgumentParser) -> None:
         help="of a clip's new encoding (default: medium)",
     )
     options.add_overwrite(parser)
+    options.add_pdfs(parser)
     dataset.declare(parser)
 
 
@@ -120,6 +122,9 @@ def run(
     mute: bool,
     quality: str,
     overwrite: bool,
+    include: str | None,
+    dpi: float,
+    password_file: Path | None,
     resume: bool,
     manifest: Path | None,
     engine: str,
@@ -155,8 +160,12 @@ def run(
         overwrite=overwrite or (resume and never_repeats),
         resumes=resume,
         keeps_regions=manifest is not None,
+        include=options.included(include),
+        pdfs=pdf.Options(dpi=dpi, password=options.password(password_file)),
     )
-    also_read = [File(path) for path in (*settings.filters, *lists, *regions, key) if path]
+    also_read = [
+        File(path) for path in (*settings.filters, *lists, *regions, key, password_file) if path
+    ]
     found = [CLIPBOARD] if clipboard else for_hide(inputs, listed, output)
     describe = partial(_describe, redactor=redactor, is_given=bool(regions))
     if manifest and output and manifest.resolve().is_relative_to(Path(output).resolve()):
@@ -169,4 +178,5 @@ def run(
         for outcome in report.follow(outcomes, len(todo), describe, sys.stderr):
             totals.add(outcome)
     _close(totals, regions, clipboard=clipboard, is_default=not (has_kinds or settings.filters))
-    return 2 if totals.failed else 0
+    has_only_pdfs = totals.pdfs_left and not (totals.examined or totals.skipped)
+    return 2 if totals.failed or has_only_pdfs else 0

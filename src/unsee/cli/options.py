@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import json
 import sys
 import textwrap
 from argparse import Action, ArgumentError, ArgumentParser, Namespace, _ActionsContainer
@@ -11,9 +12,9 @@ from typing import Any
 from unsee import fills
 from unsee.cli import report
 from unsee.core import networks
-from unsee.core.errors import UnseeError
+from unsee.core.errors import UnseeError, cause
 from unsee.detectors import registry
-from unsee.io import file_list, pattern_files
+from unsee.io import file_list, pattern_files, pdf
 from unsee.io.locations import PIPE
 from unsee.pipeline import exceptions, keys
 from unsee.pipeline.redactor import Redactor
@@ -39,7 +40,7 @@ class Once(Action):
 
 def add_search(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "inputs", nargs="*", metavar="INPUT", help="pictures, clips, folders, or - for a pipe"
+        "inputs", nargs="*", metavar="INPUT", help="pictures, PDFs, clips, folders, or - for a pipe"
     )
     parser.add_argument(
         "--clipboard", action="store_true", help="the picture on the clipboard, in place of INPUT"
@@ -53,6 +54,50 @@ def add_search(parser: ArgumentParser) -> None:
     )
     add_filters(parser)
     add_provider(parser)
+
+
+def add_password(parser: _ActionsContainer) -> None:
+    parser.add_argument(
+        "--password-file",
+        action=Once,
+        type=Path,
+        metavar="FILE",
+        help="a file whose first line is the password of any encrypted PDF",
+    )
+
+
+def add_pdfs(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("PDFs")
+    group.add_argument(
+        "--include",
+        action=_Joined,
+        type=str.lower,
+        metavar="pdf",
+        help="also take the PDFs in folders and lists",
+    )
+    group.add_argument(
+        "--dpi", type=float, default=pdf.DPI, help=f"of each new page (default: {pdf.DPI})"
+    )
+    add_password(group)
+
+
+def included(given: str | None) -> tuple[str, ...]:
+    names = tuple(filter(None, (name.strip(" .") for name in (given or "").split(","))))
+    if given is not None and set(names) != {pdf.NAME}:
+        raise UnseeError(f"--include takes {pdf.NAME}, not {given!r}")
+    return names
+
+
+def password(path: Path | None) -> str | None:
+    if path is None:
+        return None
+    try:
+        data = path.read_bytes()
+        return next(iter(data.decode(json.detect_encoding(data)).splitlines()), "")
+    except OSError as error:
+        raise UnseeError(f"cannot read the password in {path}: {cause(error)}") from None
+    except UnicodeDecodeError:
+        raise UnseeError(f"cannot read the password in {path}: save it as UTF-8") from None
 
 
 def add_provider(parser: ArgumentParser) -> None:

@@ -51,7 +51,9 @@ def in_frames(outcome: Outcome, redactor: Redactor) -> str:
         return found
     frames = clip.frames_with_any if clip else len({region.frame for region in outcome.regions})
     most = "up to " * (clip is not None and len(outcome.counted) > 1)
-    return f"{most}{found} in {frames} of {outcome.frames} frames"
+    return (
+        f"{most}{found} in {frames} of {outcome.frames} {'pages' if outcome.is_pdf else 'frames'}"
+    )
 
 
 def follow(

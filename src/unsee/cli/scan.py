@@ -5,6 +5,7 @@ from argparse import ArgumentParser
 from collections import Counter
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from unsee.batch.inputs import CLIPBOARD, for_scan
@@ -15,16 +16,17 @@ from unsee.cli import options, report
 from unsee.cli.progress import working
 from unsee.cli.totals import Totals
 from unsee.core.regions import Region, corners
-from unsee.io import saved_regions
+from unsee.io import pdf, saved_regions
 from unsee.io.video.containers import clock
 from unsee.pipeline.redactor import Redactor
 
 _MOST_PLACES = 6
 
 
-def _place(region: Region) -> str:
+def _place(region: Region, is_pdf: bool) -> str:
     (left, top), (right, bottom) = corners(region).min(axis=0), corners(region).max(axis=0)
     frame = f" in frame {region.frame}" if region.frame else ""
+    frame = f" pt on page {region.frame + 1}" if is_pdf else frame
     return f"{right - left + 1}x{bottom - top + 1} at ({left}, {top}){frame}"
 
 
@@ -35,7 +37,7 @@ def _describe(outcome: Outcome, *, redactor: Redactor) -> str:
         spans = ["-".join(dict.fromkeys(map(clock, span))) for span in clip.spans[:_MOST_PLACES]]
         more = ["..."] * (len(clip.spans) > _MOST_PLACES)
         return f"{report.in_frames(outcome, redactor)}: {', '.join(spans + more)}"
-    places = [_place(region) for region in outcome.regions[:_MOST_PLACES]]
+    places = [_place(region, outcome.is_pdf) for region in outcome.regions[:_MOST_PLACES]]
     more = ["..."] * (len(outcome.regions) > _MOST_PLACES)
     kinds = Counter(region.kind for region in outcome.regions)
     return f"{report.tally(kinds, redactor)}: {', '.join(places + more)}"
@@ -46,19 +48,30 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--json", action="store_true", dest="as_json", help="print the regions, for hide --regions"
     )
+    options.add_pdfs(parser)
     parser.epilog = "The status is 1 if something was found, and 2 if a file was not examined."
 
 
 def run(
-    *, inputs: list[str], clipboard: bool, files_from: list[str], as_json: bool, **given: Any
+    *,
+    inputs: list[str],
+    clipboard: bool,
+    files_from: list[str],
+    as_json: bool,
+    include: str | None,
+    dpi: float,
+    password_file: Path | None,
+    **given: Any,
 ) -> int:
     listed = options.listed(inputs, files_from, clipboard)
     redactor = Redactor.of(options.settings(given))
+    pdfs = pdf.Options(dpi=dpi, password=options.password(password_file))
+    work = Scanning(redactor, as_json, options.included(include), pdfs)
     found = [CLIPBOARD] if clipboard else for_scan(inputs, listed or ())
     totals, entries, left = Totals(redactor), [], {}
     with closing(JobList(found)) as todo:
         redactor.check_finds_all()
-        running = working(Scanning(redactor, keeps_regions=as_json), todo.unguarded(), len(todo))
+        running = working(work, todo.unguarded(), len(todo))
         describe = partial(_describe, redactor=redactor)
         for one in report.follow(
             running, len(todo), describe, sys.stderr if as_json else sys.stdout

@@ -22,6 +22,9 @@ class Totals:
     failed: int = 0
     left: int = 0
     clips: int = 0
+    pdfs: int = 0
+    pdfs_left: int = 0
+    """Those in folders that were not asked for."""
     sounds: int = 0
     has_frames: bool = False
     has_empty: bool = False
@@ -36,20 +39,30 @@ class Totals:
             self.skipped += 1
         elif outcome.size is None:
             self.left, self.failed = self.left + 1, self.failed + outcome.failed
+            self.pdfs_left += outcome.is_pdf
             line = f"  {outcome.job.name}: {'FAILED, ' * outcome.failed}{outcome.reason}"
             print(report.printable(line), file=self._reasons)
         else:
             self.examined, self.with_any = self.examined + 1, self.with_any + bool(outcome.counted)
             self.found.update(region.kind for region in outcome.counted)
             self.clips += outcome.clip is not None
+            self.pdfs += outcome.is_pdf
             self.sounds += outcome.clip.sounds if outcome.clip else 0
             self.has_frames |= outcome.frames > 1
             self.has_empty |= all(region.kind == DECOY for region in outcome.counted)
             self.squares[outcome.size[0]] += outcome.size[0] == outcome.size[1]
 
+    @property
+    def noun(self) -> str:
+        counts = {
+            "picture": self.examined - self.clips - self.pdfs,
+            "clip": self.clips,
+            "PDF": self.pdfs,
+        }
+        return next((noun for noun, count in counts.items() if count == self.examined), "file")
+
     def findings(self, verb: str) -> str:
-        noun = "file" if 0 < self.clips < self.examined else "clip" if self.clips else "picture"
-        files = report.counted(self.examined, noun)
+        files = report.counted(self.examined, self.noun)
         if found := report.tally(self.found, self.redactor):
             return f"{verb}: {found}, in {self.with_any} of {files}."
         return f"{verb}: nothing, in {files}."
@@ -66,6 +79,8 @@ class Totals:
             yield f"{heading}: {report.counted(self.left, 'file')}."
             reasons.seek(0)
             yield from (line.rstrip("\n") for line in reasons)
+        if self.pdfs_left:
+            yield f"To take {report.counted(self.pdfs_left, 'PDF')} too, give --include pdf."
 
     def caution(self) -> str:
         empty = "Finding nothing does not mean that nothing is there. " * self.has_empty

@@ -13,6 +13,10 @@ _NEEDS = {
 }
 
 
+def has(extra: str) -> bool:
+    return all(map(find_spec, _NEEDS[extra]))
+
+
 def check(extra: str, purpose: str, needed: tuple[str, ...] = ()) -> None:
     if missing := [name for name in needed or _NEEDS[extra] if find_spec(name) is None]:
         raise UnseeError(f"{purpose} needs {', '.join(missing)}: pip install 'unsee[{extra}]'")

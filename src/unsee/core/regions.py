@@ -80,6 +80,12 @@ def finder(region: Region) -> str:
     return str(getattr(region, "_finder", ""))
 
 
+def moved(region: Region, polygon: Array, frame: int) -> Region:
+    """The same find, elsewhere or in other units."""
+    made = Region(region.kind, polygon.tolist(), frame=frame)
+    return credited(made, finder(region)) if finder(region) else made
+
+
 def corners(region: Region) -> Array:
     return np.array(region.polygon).round().astype(np.int32)
 

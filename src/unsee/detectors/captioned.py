@@ -10,7 +10,6 @@ import numpy as np
 from unsee import fills
 from unsee.core.arrays import Array
 from unsee.detectors import match, registry
-from unsee.detectors.ocr import layout
 from unsee.detectors.ocr.page import Page
 from unsee.detectors.ocr.reader import Line
 from unsee.fills import captions
@@ -64,8 +63,6 @@ def _uncaptioned(rgb: Array, line: Line) -> Line:
 
 class CaptionedPage(Page):
     @cached_property
-    def rows(self) -> list[layout.Row]:
-        rows = super().rows
-        read = [line for row in rows for line in row.lines]
-        lines = [_uncaptioned(self.rgb, line) for line in read]
-        return rows if lines == read else layout.rows([line for line in lines if line.text])
+    def lines(self) -> list[Line]:
+        lines = (_uncaptioned(self.rgb, line) for line in super().lines)
+        return [line for line in lines if line.text]

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 from unsee.core.arrays import Array
 from unsee.core.canvas import Canvas
 from unsee.detectors.focus import Focus
+from unsee.detectors.memory import Memory
 from unsee.fills import Fill
 
 if TYPE_CHECKING:
     from unsee.detectors.ocr.page import Page
+    from unsee.detectors.typeset import TypesetPage
 
 Found = Iterable[tuple[str, Array]]
 """Labels, each with a convex outline as N×2 float32. They may overlap and repeat."""
@@ -36,6 +38,10 @@ class Scene:
     excluded: frozenset[str] = frozenset()
     """Labels to leave. A detector that merges finds of several labels must drop these first."""
     spared: Spared | None = None
+    memory: Memory = field(default_factory=Memory)
+    """The same for all the frames of a file or stream."""
+    writing: "TypesetPage | None" = None
+    """For a file that has its own text, in place of reading the canvas."""
 
     @cached_property
     def views(self) -> list[Array]:
@@ -47,6 +53,8 @@ class Scene:
         """The writing in each view."""
         from unsee.detectors.captioned import CaptionedPage
 
+        if self.writing:
+            return [self.writing]
         return [CaptionedPage(view, self.whole or self.canvas.size) for view in self.views]
 
 

@@ -16,6 +16,7 @@ from unsee.core.regions import Region, corners, credited, finder, mask
 from unsee.detectors import match, registry
 from unsee.detectors.focus import Focus
 from unsee.detectors.kind import Kind, Scene, Spared
+from unsee.detectors.memory import Memory, repeated
 from unsee.fills import cover
 from unsee.pipeline import exceptions, keys, plan, taught
 from unsee.pipeline.settings import Settings
@@ -163,10 +164,16 @@ class Redactor:
         return min(kinds, key=lambda kind: label not in registry.reserved(kind), default=None)
 
     def scene(
-        self, canvas: Canvas, focus: Focus | None = None, whole: tuple[int, int] | None = None
+        self,
+        canvas: Canvas,
+        memory: Memory,
+        focus: Focus | None = None,
+        whole: tuple[int, int] | None = None,
     ) -> Scene:
         threshold, excluded = self.settings.threshold, frozenset(self.excluded)
-        return Scene(canvas, threshold, focus, whole, excluded=excluded, spared=self.spared)
+        return Scene(
+            canvas, threshold, focus, whole, excluded=excluded, spared=self.spared, memory=memory
+        )
 
     def credited(self, region: Region, kind: Kind | None = None) -> Region:
         """A region that was found, marked as its kind's if its label does not say so."""
@@ -206,17 +213,22 @@ class Redactor:
         return replace(self, settings=replace(self.settings, key=keys.checked(key)))
 
     def find(self, frames: Sequence[Canvas]) -> tuple[Region, ...]:
+        def found(memory: Memory) -> tuple[Region, ...]:
+            scenes = enumerate(self.scene(canvas, memory) for canvas in frames)
+            return tuple(one for frame, scene in scenes for one in self.in_scene(scene, frame))
+
+        return repeated(found)
+
+    def in_scene(self, scene: Scene, frame: int) -> list[Region]:
         regions: list[Region] = []
-        for index, canvas in enumerate(frames):
-            scene = self.scene(canvas)
-            for kind in self.searches:
-                found = plan.detected(kind, scene)
-                if kind.is_exact:
-                    regions += plan.exact_regions(found, index)
-                else:
-                    own = plan.regions(found, index, canvas.size)
-                    regions += [self.credited(region, kind) for region in own]
-        return tuple(regions)
+        for kind in self.searches:
+            found = plan.detected(kind, scene)
+            if kind.is_exact:
+                regions += plan.exact_regions(found, frame)
+            else:
+                own = plan.regions(found, frame, scene.canvas.size)
+                regions += [self.credited(region, kind) for region in own]
+        return regions
 
     def check_finds_all(self) -> None:
         """A scan with a filter that has no regions would always look clean."""

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import Depends, FastAPI, HTTPException, Query, Request, Response
+from fastapi import Depends, FastAPI, Header, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.security import HTTPBearer
@@ -21,6 +21,9 @@ from unsee.web.guard import Access, Guard
 from unsee.web.uploads import MOST_BYTES, Uploads
 
 _PAGE = Path(__file__).with_name("page")
+_Password = Annotated[
+    str | None, Header(alias="X-Unsee-Password", description="Of a PDF, percent-encoded.")
+]
 _LISTS = ("kinds", "match", "exclude", "exclude_match")
 _FILES = {
     "/": ("review.html", "text/html"),
@@ -75,7 +78,9 @@ def _add_page(app: FastAPI, uploads: Uploads, redactor: Redactor) -> None:
     @app.post("/page/scan", include_in_schema=False)
     async def scan_without_kinds(request: Request) -> Response:
         rest = redactor.changed(replace(redactor.settings, kinds=()))
-        return uploads.handle(request, partial(answers.scan, rest, schema.Search(threshold=None)))
+        return uploads.handle(
+            request, partial(answers.scan, rest, schema.Search(threshold=None), None)
+        )
 
     @app.post("/page/view", include_in_schema=False)
     async def view(request: Request, frame: Annotated[int, Query(ge=0)] = 0) -> Response:
@@ -95,14 +100,18 @@ def made(redactor: Redactor, access: Access) -> FastAPI:
     upload = partial(app.post, openapi_extra=schema.UPLOAD, dependencies=needs)
 
     @upload("/v1/hide", response_class=Response, responses=schema.PICTURE | schema.PROBLEMS)
-    async def hide(request: Request, asked: Annotated[schema.Hiding, Query()]) -> Response:
+    async def hide(
+        request: Request, asked: Annotated[schema.Hiding, Query()], password: _Password = None
+    ) -> Response:
         """The picture in its own format, with its secrets covered and its metadata removed."""
-        return uploads.handle(request, partial(answers.hide, redactor, asked))
+        return uploads.handle(request, partial(answers.hide, redactor, asked, password))
 
     @upload("/v1/scan", response_model=schema.Found, responses=schema.PROBLEMS)
-    async def scan(request: Request, asked: Annotated[schema.Search, Query()]) -> Response:
+    async def scan(
+        request: Request, asked: Annotated[schema.Search, Query()], password: _Password = None
+    ) -> Response:
         """Where the secrets are. It never says what they are."""
-        return uploads.handle(request, partial(answers.scan, redactor, asked))
+        return uploads.handle(request, partial(answers.scan, redactor, asked, password))
 
     @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz", responses={403: schema.PROBLEMS[403]})

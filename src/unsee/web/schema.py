@@ -8,10 +8,13 @@ from pydantic.json_schema import SkipJsonSchema
 
 from unsee import fills
 from unsee.detectors import registry
+from unsee.io import pdf
 from unsee.pipeline import exceptions
 from unsee.web.uploads import MOST_BYTES, MOST_PIXELS, MOST_WAITING
 
 MEDIA_TYPES = [f"image/{name}" for name in "jpeg png webp avif tiff gif bmp heic".split()]
+PDF = "application/pdf"
+MEDIA_TYPES.append(PDF)
 _FILE = {"schema": {"type": "string", "format": "binary"}}
 
 
@@ -90,6 +93,9 @@ class Hiding(Search):
     regions: Annotated[str, Field(pattern=r"^\s*\[[\s\S]*\]\s*$")] | _Absent = Field(
         None, description="Look for nothing, and cover exactly these: a JSON list, as scan gives."
     )
+    dpi: Annotated[float, Field(ge=pdf.LEAST_DPI, le=pdf.MOST_DPI)] = Field(
+        pdf.DPI, description="The resolution of a PDF's new pages."
+    )
     name: Annotated[str, Field(max_length=255)] | _Absent = Field(
         None, description="The file's name, for Content-Disposition."
     )
@@ -98,12 +104,12 @@ class Hiding(Search):
 class Region(BaseModel):
     kind: str
     frame: int
-    polygon: list[tuple[int, int]]
+    polygon: list[tuple[int | float, int | float]]
     note: str | _Absent = Field(None, description="Send it back, and the region keeps its fill.")
 
 
 class Found(BaseModel):
-    """Polygons are in pixels of the upright picture. None found does not mean none is there."""
+    """Polygons are in pixels, or a PDF's points. None found does not mean none is there."""
 
     looked_for: list[str]
     excluded: list[str] | _Absent = Field(None, description="Labels that were left on purpose.")
@@ -140,7 +146,7 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
         408: "The body took too long to arrive.",
         409: "The regions, patterns or exceptions cannot be used, or a kind's model is missing.",
         413: f"The body is over {MOST_BYTES // 2**20} MiB.",
-        415: "The body is not a picture in a known format.",
+        415: "The body is neither a PDF nor a picture in a known format.",
         422: f"An option is wrong, or the picture is damaged or over {MOST_PIXELS // 10**6} MP.",
         429: f"{MOST_WAITING} requests, or too many bytes, are held already. Try again.",
         503: "There is not enough memory for it, or the GPU failed.",

@@ -1,12 +1,14 @@
 """QR codes and barcodes."""
 
 from unsee import fills
+from unsee.core.canvas import Canvas
 from unsee.detectors.codes import detector
 from unsee.detectors.kind import Found, Kind, Margin, Scene, Tracking
 
 
 def _detect(scene: Scene) -> Found:
-    for grey in scene.canvas.views():
+    canvas = Canvas(scene.writing.without_prose(), "rgb") if scene.writing else scene.canvas
+    for grey in canvas.views():
         yield from (("code", one) for one in detector.find(grey, scene.threshold, scene.focus))
 
 

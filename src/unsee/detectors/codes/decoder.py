@@ -1,6 +1,7 @@
-"""The safety net: whatever zxing-cpp can still read is a code. Payloads go no further."""
+"""The safety net: whatever zxing-cpp can still read is a code. No payload is printed or saved."""
 
 from contextlib import suppress
+from itertools import count
 from typing import Any
 
 import cv2
@@ -35,11 +36,22 @@ def corners(code: zxingcpp.Barcode) -> Array:
     return np.array([(corner.x, corner.y) for corner in four], np.float32)
 
 
+def _first_small(pyramid: Pyramid) -> int:
+    return next(index for index in count() if pyramid.level(index).size <= _MOST_PIXELS)
+
+
+def payloads(grey: Array) -> list[str]:
+    """Those of products are left out, since they are nobody's."""
+    pyramid = Pyramid(grey)
+    found = decoded(
+        pyramid.level(max(_first_small(pyramid) - 1, 0)), text_mode=zxingcpp.TextMode.Plain
+    )
+    return [code.text for code in found if code.symbology != zxingcpp.BarcodeFormat.EANUPC]
+
+
 def still_readable(pyramid: Pyramid, found: list[Array], focus: Focus | None = None) -> list[Array]:
     """Outlines of the codes that decode once those already found are blanked."""
-    index = 0
-    while pyramid.level(index).size > _MOST_PIXELS:
-        index += 1
+    index = _first_small(pyramid)
     grey = pyramid.level(index).copy()
     for outline in [*found, *(focus.known if focus else ())]:
         cv2.fillConvexPoly(grey, (outline / 2**index).round().astype(np.int32), [255])

@@ -10,6 +10,7 @@ from PIL import Image
 from unsee.core.arrays import Array
 from unsee.core.canvas import Canvas
 from unsee.core.errors import UnseeError
+from unsee.io import pdf
 from unsee.io.pictures import conversion, formats, limits, pillow
 from unsee.io.pictures.picture import Frame, Picture
 
@@ -28,6 +29,16 @@ def _from_array(array: Array) -> Frame:
     if samples.dtype == bool:
         samples = samples * np.uint8(255)
     return Frame(Canvas(samples, "rgb" if samples.shape[2] > 2 else "grey"))
+
+
+def pdf_bytes(source: Source) -> bytes | None:
+    """All of it, if it is a PDF."""
+    if isinstance(source, str | os.PathLike) and Path(source).is_file():
+        with Path(source).open("rb") as file:
+            return head + file.read() if formats.is_pdf(head := file.read(pdf.HEAD)) else None
+    if isinstance(source, bytes | bytearray) and formats.is_pdf(bytes(source[: pdf.HEAD])):
+        return bytes(source)
+    return None
 
 
 def read(source: Source) -> Picture:

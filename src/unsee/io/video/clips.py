@@ -14,6 +14,7 @@ from unsee.core import networks
 from unsee.core.errors import UnseeError
 from unsee.core.regions import Region
 from unsee.core.threads import ahead, usable_cores
+from unsee.detectors.memory import Memory, repeated
 from unsee.io.video import encoders, headers, reader
 from unsee.io.video.planes import Planes
 from unsee.io.video.pyav import fraction
@@ -56,11 +57,16 @@ def _noted(
 
 
 def _found(
-    frames: Iterator[Planes], source: Reader, redactor: Redactor, *, is_encoding: bool
+    frames: Iterator[Planes],
+    source: Reader,
+    redactor: Redactor,
+    memory: Memory,
+    *,
+    is_encoding: bool,
 ) -> Iterator[tuple[Planes, list[Region]]]:
     fitting = _HELD_PIXELS // (source.layout.width * source.layout.height)
     networks.is_crowded.set(is_encoding and usable_cores() <= 2)
-    yield from tracked(frames, redactor, min(max(fitting, _LEAST_LOOK_AHEAD), LOOK_AHEAD))
+    yield from tracked(frames, redactor, min(max(fitting, _LEAST_LOOK_AHEAD), LOOK_AHEAD), memory)
 
 
 def _given(
@@ -76,12 +82,15 @@ def _given(
 
 
 def scan(clip: Clip, redactor: Redactor) -> Summary:
-    with _opened(clip, with_sound=True) as source:
-        summary = _summary(clip, source)
-        with ahead(source.frames(None)) as frames:
-            for frame, regions in _found(frames, source, redactor, is_encoding=False):
-                _noted(clip, source, summary, frame, regions)
-    return summary
+    def scanned(memory: Memory) -> Summary:
+        with _opened(clip, with_sound=True) as source:
+            summary = _summary(clip, source)
+            with ahead(source.frames(None)) as frames:
+                for frame, regions in _found(frames, source, redactor, memory, is_encoding=False):
+                    _noted(clip, source, summary, frame, regions)
+        return summary
+
+    return repeated(scanned)
 
 
 def started(source: Reader, writer: Writer, container: str, quality: str) -> None:
@@ -111,7 +120,8 @@ def hide(
     mute: bool,
 ) -> Summary:
     """`saved` gives the regions for a clip of this size, in place of those found."""
-    try:
+
+    def written(memory: Memory) -> Summary:
         with ExitStack() as stack:
             source = stack.enter_context(_opened(clip, with_sound=not mute))
             summary, painter = _summary(clip, source), Painter(redactor)
@@ -121,12 +131,16 @@ def hide(
             pairs = (
                 _given(frames, saved(summary.size))
                 if saved
-                else _found(frames, source, redactor, is_encoding=True)
+                else _found(frames, source, redactor, memory, is_encoding=True)
             )
             for frame, regions in stack.enter_context(ahead(pairs, _READY)):
                 _noted(clip, source, summary, frame, painter.cover(frame, regions, summary.frames))
                 writer.write(frame)
             writer.finish()
+        return summary
+
+    try:
+        return repeated(written)
     except av.FFmpegError as error:
         if isinstance(error, OSError):  # the caller knows the output's name
             raise
@@ -134,4 +148,3 @@ def hide(
             f"it cannot be written as {container.upper()} ({error.strerror}); give -o with another"
             " extension, or --mute"
         ) from None
-    return summary

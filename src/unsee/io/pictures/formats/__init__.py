@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from PIL import Image, UnidentifiedImageError
 
 from unsee.core.errors import NotAPictureError, UnseeError
+from unsee.io import pdf
 from unsee.io.pictures import limits
 from unsee.io.pictures.picture import Picture
 from unsee.io.video import containers
@@ -52,7 +53,13 @@ def is_named_as_picture(path: PurePath) -> bool:
 
 
 def is_named_as_unsupported(path: PurePath) -> bool:
-    return path.suffix.lower() in (*_UNSUPPORTED, ".pdf")
+    return path.suffix.lower() in _UNSUPPORTED
+
+
+def is_pdf(head: bytes) -> bool:
+    """By its first `pdf.HEAD` bytes. A picture's or a clip's metadata may hold a PDF's header."""
+    is_other = any(re.match(format.start, head, re.DOTALL) for format in _FORMATS.values())
+    return pdf.has_header(head) and not is_other and not containers.identify(head[:HEAD])
 
 
 def identify(data: bytes) -> str:
@@ -61,6 +68,8 @@ def identify(data: bytes) -> str:
             return name
     if containers.identify(data[:HEAD]):
         raise NotAPictureError("it is not a picture but a clip, which `unsee hide` takes")
+    if pdf.has_header(data):
+        raise NotAPictureError("it is not a picture but a PDF, which `unsee hide` takes")
     raise NotAPictureError(f"it is not a picture in any of {_NAMES}" if data else "it is empty")
 
 

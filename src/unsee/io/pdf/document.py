@@ -1,0 +1,184 @@
+"""Opening a PDF and rendering its pages. PDFium is not thread-safe, so every use holds `LOCK`."""
+
+import ctypes
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from threading import RLock
+from typing import BinaryIO
+
+import cv2
+import numpy as np
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from unsee.core.arrays import Array
+from unsee.core.errors import UnseeError
+from unsee.io.pdf import POINTS
+from unsee.io.pictures import limits
+
+LOCK = RLock()
+MOST_PAGE_PIXELS = 100_000_000
+"""It admits A0 at the default resolution."""
+_IN_ALL = 10  # times the limit for a picture's frames, which are in memory together
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Of a page: upright and in points, with the quarter turns that its file asks a viewer for."""
+
+    width: float
+    height: float
+    turn: int
+
+    def pixels(self, dpi: float) -> tuple[int, int]:
+        width, height = (max(round(side * dpi / POINTS), 1) for side in (self.width, self.height))
+        return width, height
+
+    def scale(self, size: tuple[int, int]) -> Array:
+        """Pixels in a point, across and down, in a rendering of this size."""
+        return np.asarray(np.divide(size, (self.width, self.height)))
+
+
+class Sheet:
+    """One page, while it is loaded and the lock is held."""
+
+    def __init__(self, page: pypdfium2.PdfPage) -> None:
+        width, height = page.get_size()
+        self.page, self.shape = page, Shape(width, height, page.get_rotation() // 90)
+
+    def rendered(
+        self, size: tuple[int, int], window: Array | None = None, *, with_annotations: bool = True
+    ) -> Array:
+        """H×W×3 uint8, with form values and annotations. `window` is a box of those pixels."""
+        left, top, right, bottom = (0, 0, *size) if window is None else window.tolist()
+        width, height = right - left, bottom - top
+        made = pypdfium2.PdfBitmap.new_native(width, height, pdfium.FPDFBitmap_BGRx, True)
+        with closing(made) as bitmap:
+            (pixels := bitmap.to_numpy())[:] = 255
+            flags = pdfium.FPDF_ANNOT * with_annotations | pdfium.FPDF_REVERSE_BYTE_ORDER
+            flags |= pdfium.FPDF_RENDER_LIMITEDIMAGECACHE
+            place = (bitmap, self.page, -left, -top, *size, 0, flags)
+            pdfium.FPDF_RenderPageBitmap(*place)
+            if self.page.formenv and with_annotations:
+                pdfium.FPDF_FFLDraw(self.page.formenv, *place)
+            return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB))
+
+    def to_pixels(self, size: tuple[int, int]) -> Array:
+        """3×2: it takes x, y and 1 in the file's own space to a rendering of this size."""
+        corners, places = [(0, 0), (size[0], 0), (0, size[1])], []
+        for corner in corners:
+            x, y = ctypes.c_double(), ctypes.c_double()
+            pdfium.FPDF_DeviceToPage(self.page, 0, 0, *size, 0, *corner, x, y)
+            places.append((x.value, y.value, 1))
+        return np.asarray(np.linalg.solve(places, corners))
+
+    def _objects(self, *types: int) -> list[pypdfium2.PdfObject]:
+        return list(self.page.get_objects(types, max_depth=64))
+
+    def pictures_alone(self, size: tuple[int, int]) -> Array | None:
+        """The page without its text, shapes and annotations, or None if it has no picture."""
+        if not self._objects(pdfium.FPDF_PAGEOBJ_IMAGE):
+            return None
+        for other in self._objects(pdfium.FPDF_PAGEOBJ_TEXT, pdfium.FPDF_PAGEOBJ_PATH):
+            pdfium.FPDFPageObj_SetIsActive(other, False)
+        return self.rendered(size, with_annotations=False)
+
+    def jpegs(self) -> Iterator[bytes]:
+        for picture in self._objects(pdfium.FPDF_PAGEOBJ_IMAGE):
+            if "DCTDecode" in picture.get_filters():
+                yield bytes(picture.get_data(decode_simple=True))
+
+    def pictures(self) -> Iterator[tuple[Array, float]]:
+        """The box of each embedded picture in points, with its resolution in dpi."""
+        size = self.shape.pixels(100 * POINTS)
+        matrix = self.to_pixels(size) / self.shape.scale(size)
+        for picture in self._objects(pdfium.FPDF_PAGEOBJ_IMAGE):
+            placed, holder = picture.get_matrix(), picture.container
+            while holder is not None:
+                placed, holder = placed.multiply(holder.get_matrix()), holder.container
+            unit = ((0, 0), (1, 0), (0, 1), (1, 1))
+            corners = np.array([(*placed.on_point(*one), 1) for one in unit]) @ matrix
+            sides = [max(math.dist(corners[0], corner), 1e-3) for corner in corners[1:3]]
+            box = np.hstack([corners.min(axis=0), corners.max(axis=0)])
+            dpi = POINTS * float(np.sqrt(np.prod(np.divide(picture.get_px_size(), sides))))
+            yield box.clip(0, (self.shape.width, self.shape.height) * 2), dpi
+
+
+class Document:
+    def __init__(self, pdf: pypdfium2.PdfDocument) -> None:
+        self.pdf = pdf
+        limits.check_count(count := len(pdf))
+        self.sizes: list[tuple[float, float]] = [pdf.get_page_size(page) for page in range(count)]
+
+    def check_size(self, dpi: float) -> None:
+        """Before any page is rendered."""
+        most = min(MOST_PAGE_PIXELS, limits.most_here.get())
+        for number, size in enumerate(self.sizes, 1):
+            width, height = Shape(*size, 0).pixels(dpi)
+            if width * height > most:
+                raise UnseeError(
+                    f"page {number} is {width}×{height} pixels at {dpi:g} dpi, over the limit of"
+                    f" {most // 10**6} MP; give a lower dpi"
+                )
+        most = _IN_ALL * limits.most_here.get()
+        if sum(math.prod(Shape(*size, 0).pixels(dpi)) for size in self.sizes) > most:
+            raise UnseeError(f"its pages together are over the limit of {most // 10**6:,} MP")
+
+    @contextmanager
+    def sheet(self, number: int) -> Iterator[Sheet]:
+        with LOCK:
+            try:
+                with closing(self.pdf[number]) as page:
+                    yield Sheet(page)
+            except pypdfium2.PdfiumError as error:
+                raise UnseeError(f"its page {number + 1} is damaged ({error})") from None
+
+
+def _cause(error: pypdfium2.PdfiumError, password: str | None) -> str:
+    if error.err_code == pdfium.FPDF_ERR_PASSWORD:
+        wrong = "the password does not open it"
+        return wrong if password else "it needs a password; give it with --password-file"
+    if error.err_code == pdfium.FPDF_ERR_SECURITY:
+        return "it is encrypted in a way that is not supported, such as with a certificate"
+    return f"it is a damaged PDF ({error})"
+
+
+def _loaded(file: BinaryIO, password: str | None) -> pypdfium2.PdfDocument:
+    """One password serves a whole run, so a file that opens without it must not get it."""
+    try:
+        return pypdfium2.PdfDocument(file)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code != pdfium.FPDF_ERR_PASSWORD or not password:
+            raise
+    return pypdfium2.PdfDocument(file, password)
+
+
+def is_damaged(file: BinaryIO) -> bool:
+    with LOCK:
+        try:
+            pypdfium2.PdfDocument(file).close()
+        except pypdfium2.PdfiumError as error:
+            return bool(error.err_code == pdfium.FPDF_ERR_FORMAT)
+    return False
+
+
+@contextmanager
+def opened(file: BinaryIO, password: str | None) -> Iterator[Document]:
+    with ExitStack() as stack:
+        with LOCK:
+            try:
+                stack.callback(_close, pdf := _loaded(file, password))
+                pdf.init_forms()
+                if pdf.formenv:  # a viewer's tint for fields is no part of the page
+                    pdfium.FPDF_SetFormFieldHighlightAlpha(pdf.formenv, 0)
+                document = Document(pdf)
+            except pypdfium2.PdfiumError as error:
+                raise UnseeError(_cause(error, password)) from None
+        yield document
+
+
+def _close(pdf: pypdfium2.PdfDocument) -> None:
+    with LOCK:
+        pdf.close()
