@@ -16,10 +16,12 @@ from unsee.check.scope import Scope
 from unsee.core import polygons
 from unsee.core.arrays import Array
 from unsee.core.typeset import Word
-from unsee.detectors import ocr, typeset
+from unsee.detectors import ocr
 from unsee.detectors.memory import Memory, repeated
 from unsee.detectors.ocr import detector
 from unsee.detectors.ocr import page as ocr_page
+from unsee.detectors.typeset import proofreading
+from unsee.detectors.typeset.lines import lines_of
 from unsee.io.pdf import DPI, HEAD, document, redaction
 from unsee.io.pdf.document import Document
 from unsee.io.pdf.pages import Page
@@ -50,21 +52,21 @@ def _is_blank(word: Word, rgb: Array) -> bool:
 def _without_ink(page: Page, can_read: bool) -> Iterator[list[Word]]:
     """Undrawn words are a scan's text layer as long as the scan shows them."""
     rgb = page.rendering.rgb
-    for line in typeset.lines_of(page.rendering.undrawn):
+    for line in lines_of(page.rendering.undrawn):
         blank = [word for word in line if _is_blank(word, rgb)]
-        yield from typeset.lines_of(blank)
+        yield from lines_of(blank)
         if (
             can_read
             and not blank
             and sum(c.isascii() and c.isalnum() for w in line for c in w.text) > 7
         ):
-            agreement, seen = typeset.likeness(line, rgb)
+            agreement, seen = proofreading.likeness(line, rgb)
             if agreement < 0.3 and seen.is_telling and seen.confidence > 0.97:
                 yield line
 
 
 def _hidden_text(page: Page, can_read: bool) -> Iterator[Finding]:
-    for line in (*typeset.lines_of(page.rendering.unseen), *_without_ink(page, can_read)):
+    for line in (*lines_of(page.rendering.unseen), *_without_ink(page, can_read)):
         letters = "".join(filter(str.isalnum, "".join(word.text for word in line)))
         if letters and not _PLACEHOLDER.fullmatch(letters):
             outline = polygons.hull(*(word.outline for word in line))

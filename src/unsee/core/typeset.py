@@ -28,6 +28,8 @@ class Word:
     """Of its line, with room for any letter."""
     font: int = 0
     """The same number for all the words of a page in one font."""
+    is_stacked: bool = False
+    """Its characters stand upright, each under the last."""
 
     @property
     def start(self) -> float:
@@ -52,5 +54,7 @@ class Word:
 class Typeset:
     words: list[Word]
     """Those that a viewer shows whole, in the file's order."""
+    faint: list[Word]
+    """Those that leave a trace, which a contrast stretch would bring out."""
     rest: Array
-    """The picture without them, as H×W×3 uint8. Any other writing is still in it."""
+    """The picture without `words`, as H×W×3 uint8. Any other writing is still in it."""

@@ -14,7 +14,7 @@ from unsee.fills import Fill
 
 if TYPE_CHECKING:
     from unsee.detectors.ocr.page import Page
-    from unsee.detectors.typeset import TypesetPage
+    from unsee.detectors.typeset.page import TypesetPage
 
 Found = Iterable[tuple[str, Array]]
 """Labels, each with a convex outline as N×2 float32. They may overlap and repeat."""

@@ -1,9 +1,10 @@
 """Opening a PDF and rendering its pages. PDFium is not thread-safe, so every use holds `LOCK`."""
 
 import ctypes
+import logging
 import math
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from threading import RLock
 from typing import BinaryIO
@@ -15,13 +16,16 @@ import pypdfium2.raw as pdfium
 
 from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
-from unsee.io.pdf import POINTS
+from unsee.io.pdf import POINTS, structure
 from unsee.io.pictures import limits
 
 LOCK = RLock()
 MOST_PAGE_PIXELS = 100_000_000
 """It admits A0 at the default resolution."""
 _IN_ALL = 10  # times the limit for a picture's frames, which are in memory together
+_PAGES_KEPT = 16
+# A form that has XFA beside its pages is rendered well without it.
+logging.getLogger("pypdfium2._helpers.document").addFilter(lambda one: "XFA" not in str(one.msg))
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class Shape:
     width: float
     height: float
     turn: int
+    unit: float = 1
+    """The points in one unit of its file."""
 
     def pixels(self, dpi: float) -> tuple[int, int]:
         width, height = (max(round(side * dpi / POINTS), 1) for side in (self.width, self.height))
@@ -44,9 +50,9 @@ class Shape:
 class Sheet:
     """One page, while it is loaded and the lock is held."""
 
-    def __init__(self, page: pypdfium2.PdfPage) -> None:
-        width, height = page.get_size()
-        self.page, self.shape = page, Shape(width, height, page.get_rotation() // 90)
+    def __init__(self, page: pypdfium2.PdfPage, unit: float) -> None:
+        width, height = (side * unit for side in page.get_size())
+        self.page, self.shape = page, Shape(width, height, page.get_rotation() // 90, unit)
 
     def rendered(
         self, size: tuple[int, int], window: Array | None = None, *, with_annotations: bool = True
@@ -107,10 +113,27 @@ class Sheet:
 
 
 class Document:
-    def __init__(self, pdf: pypdfium2.PdfDocument) -> None:
-        self.pdf = pdf
-        limits.check_count(count := len(pdf))
-        self.sizes: list[tuple[float, float]] = [pdf.get_page_size(page) for page in range(count)]
+    def __init__(self, file: BinaryIO, password: str | None) -> None:
+        self._file, self._password, self._used = file, password, set[int]()
+        self.pdf = _loaded(file, password)
+        self.sizes: list[tuple[float, float]] = []
+        """Of its pages, in points."""
+        self._units: list[float] = []
+
+    def _for_page(self, number: int) -> pypdfium2.PdfDocument:
+        """PDFium keeps all that it has parsed, pictures included, until the file is closed."""
+        self._used.add(number)
+        if len(self._used) > _PAGES_KEPT:
+            self.pdf.close()
+            self.pdf, self._used = _loaded(self._file, self._password), {number}
+        return self.pdf
+
+    def measure(self) -> None:
+        limits.check_count(count := len(self.pdf))
+        for number in range(count):
+            width, height = self._for_page(number).get_page_size(number)
+            self._units.append(unit := structure.user_unit(self.pdf, number))
+            self.sizes.append((width * unit, height * unit))
 
     def check_size(self, dpi: float) -> None:
         """Before any page is rendered."""
@@ -130,8 +153,8 @@ class Document:
     def sheet(self, number: int) -> Iterator[Sheet]:
         with LOCK:
             try:
-                with closing(self.pdf[number]) as page:
-                    yield Sheet(page)
+                with closing(self._for_page(number)[number]) as page:
+                    yield Sheet(page, self._units[number])
             except pypdfium2.PdfiumError as error:
                 raise UnseeError(f"its page {number + 1} is damaged ({error})") from None
 
@@ -145,7 +168,7 @@ def _cause(error: pypdfium2.PdfiumError, password: str | None) -> str:
     return f"it is a damaged PDF ({error})"
 
 
-def _loaded(file: BinaryIO, password: str | None) -> pypdfium2.PdfDocument:
+def _unlocked(file: BinaryIO, password: str | None) -> pypdfium2.PdfDocument:
     """One password serves a whole run, so a file that opens without it must not get it."""
     try:
         return pypdfium2.PdfDocument(file)
@@ -155,30 +178,45 @@ def _loaded(file: BinaryIO, password: str | None) -> pypdfium2.PdfDocument:
     return pypdfium2.PdfDocument(file, password)
 
 
+def _loaded(file: BinaryIO, password: str | None) -> pypdfium2.PdfDocument:
+    pdf = _unlocked(file, password)
+    if pdf.get_formtype() == pdfium.FORMTYPE_XFA_FULL:
+        pdf.close()
+        raise UnseeError("it is an XFA form, whose pages are not in the file; print it to a PDF")
+    pdf.init_forms()
+    if pdf.formenv:  # a viewer's tint for fields is no part of the page
+        pdfium.FPDF_SetFormFieldHighlightAlpha(pdf.formenv, 0)
+    return pdf
+
+
 def is_damaged(file: BinaryIO) -> bool:
     with LOCK:
         try:
             pypdfium2.PdfDocument(file).close()
         except pypdfium2.PdfiumError as error:
             return bool(error.err_code == pdfium.FPDF_ERR_FORMAT)
-    return False
+    return structure.is_cut_short(file)
+
+
+@contextmanager
+def _using(password: str | None) -> Iterator[None]:
+    with LOCK:
+        try:
+            yield
+        except pypdfium2.PdfiumError as error:
+            raise UnseeError(_cause(error, password)) from None
 
 
 @contextmanager
 def opened(file: BinaryIO, password: str | None) -> Iterator[Document]:
-    with ExitStack() as stack:
-        with LOCK:
-            try:
-                stack.callback(_close, pdf := _loaded(file, password))
-                pdf.init_forms()
-                if pdf.formenv:  # a viewer's tint for fields is no part of the page
-                    pdfium.FPDF_SetFormFieldHighlightAlpha(pdf.formenv, 0)
-                document = Document(pdf)
-            except pypdfium2.PdfiumError as error:
-                raise UnseeError(_cause(error, password)) from None
+    if structure.is_cut_short(file):
+        raise UnseeError("it is a damaged PDF (it is cut short)")
+    with _using(password):
+        document = Document(file, password)
+    try:
+        with _using(password):
+            document.measure()
         yield document
-
-
-def _close(pdf: pypdfium2.PdfDocument) -> None:
-    with LOCK:
-        pdf.close()
+    finally:
+        with LOCK:
+            document.pdf.close()

@@ -12,7 +12,7 @@ from unsee.core.canvas import Canvas
 from unsee.core.regions import Region, moved
 from unsee.core.typeset import Word
 from unsee.detectors.memory import Memory
-from unsee.detectors.typeset import TypesetPage
+from unsee.detectors.typeset.page import TypesetPage
 from unsee.io.pdf import DPI, POINTS, text
 from unsee.io.pdf.document import MOST_PAGE_PIXELS, Document, Shape
 from unsee.pipeline.redactor import Redactor

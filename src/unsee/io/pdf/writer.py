@@ -23,13 +23,13 @@ _TURNS = ((1, 0, 0, -1), (0, 1, 1, 0), (-1, 0, 0, 1), (0, -1, -1, 0))
 
 
 def _numbers(values: Iterable[float]) -> str:
-    return " ".join(f"{value:.4f}".rstrip("0").rstrip(".") for value in values)
+    return " ".join(f"{value:.6f}".rstrip("0").rstrip(".") for value in values)
 
 
 class Writer:
     def __init__(self, file: BinaryIO) -> None:
         self._file, self._offsets, self._pages = file, array("Q", [0] * _PAGES), array("Q")
-        file.write(b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n")
+        file.write(b"%PDF-1.6\n%\xe2\xe3\xcf\xd3\n")
         self._add("", b"500 0 0 -200 500 800 d1")  # every character's: it is empty
 
     def _add(self, entries: str, data: bytes | None = None, number: int = 0) -> int:
@@ -68,7 +68,7 @@ class Writer:
     def add(self, shape: Shape, rgb: Array, words: Sequence[Word], scale: Array) -> None:
         """The words' places have `scale` pixels to a point."""
         sides = np.array([shape.width, shape.height])
-        turn = np.reshape(_TURNS[shape.turn], (2, 2))
+        turn = np.reshape(_TURNS[shape.turn], (2, 2)) / shape.unit
         origin = np.maximum(-sides @ turn, 0)
         steps, drawn = [f"{_numbers([*turn.ravel(), *origin])} cm"], []
         for part in images.parts(rgb):
@@ -79,15 +79,17 @@ class Writer:
             entries = f"/Subtype/Image/Width {width}/Height {height}{part.entries}"
             drawn.append(number := self._add(entries, part.data))
             place = np.array([(width, 0), (0, -height), (part.box[0], part.box[3])]) * unit
-            steps.append(f"q {_numbers(place.ravel())} cm/I{number} Do Q")
+            steps.append(f"q {_numbers(place.ravel().round(4))} cm/I{number} Do Q")
         letters = sorted({letter for word in words for letter in word.text + " "})
         fonts = [self._font(letters[n : n + _CODES]) for n in range(0, len(letters), _CODES)]
         codes = {c: (fonts[n // _CODES], n % _CODES + 1) for n, c in enumerate(letters)}
         steps += ["BT 3 Tr", *_set(words, codes, scale), "ET"] * bool(words)
+        user_unit = f"/UserUnit {_numbers([shape.unit])}" * (shape.unit != 1)
         self._pages.append(
             self._add(
                 f"/Type/Page/Parent {_PAGES} 0 R/MediaBox[0 0 {_numbers(np.abs(sides @ turn))}]"
-                f"/Rotate {90 * shape.turn}/Contents {self._add_text(chr(10).join(steps))} 0 R"
+                f"/Rotate {90 * shape.turn}{user_unit}"
+                f"/Contents {self._add_text(chr(10).join(steps))} 0 R"
                 f"/Resources<</XObject<<{''.join(f'/I{n} {n} 0 R' for n in drawn)}>>"
                 f"/Font<<{''.join(f'/F{n} {n} 0 R' for n in fonts)}>>>>"
             )
