@@ -64,9 +64,8 @@ def whole(folder: Path, work: Path) -> None:
         size = out.stat().st_size / 1000 / (pages := len(_shapes(out)) // 3)
         is_scan = re.search(r"image +\d{4} +\d{4}", _poppler("pdfimages", source, "-list"))
         sizes += [size] * (before.total() > 100 * pages and not is_scan)
-        print(
-            f"  {source.name}: {(before & after).total()} of {before.total()} words, {size:.0f} kB a page"
-        )
+        words = f"{(before & after).total()} of {before.total()} words"
+        print(f"  {source.name}: {words}, {size:.0f} kB a page")
     print(f"valid, with the same pages and sizes: {sound} of {len(pairs)}")
     print(f"words that pdftotext still gives: {kept / total:.1%} of {total}, unseen ones included")
     print(f"kB for a page of text: median {np.median(sizes):.0f}, at most {max(sizes):.0f}")
@@ -93,20 +92,21 @@ def secrets(folder: Path, work: Path) -> None:
 
 def speed(folder: Path, work: Path) -> None:
     """Of files with 100 words a page and no scan, once the models are loaded."""
-    hider, times = unsee.load(kinds="pii"), np.zeros(2)
+    hider, times, pages = unsee.load(kinds="pii"), np.zeros(2), 0
     hider.apply(planted.with_secret("picture", "Jane Roe, 555 0100", Random(0)))
     for source in sorted(folder.rglob("*.pdf")):
         is_scan = re.search(r"image +\d{4} +\d{4}", _poppler("pdfimages", source, "-list"))
         if is_scan or _words(source).total() < 100 * len(_shapes(source)) // 3:
             continue
-        for column, files in enumerate([[source], _pictures(source, work)]):
-            started = time.perf_counter()
+        pages += len(pictures := _pictures(source, work))
+        for column, files in enumerate([[source], pictures]):
+            started = time.process_time()
             for file in files:
                 hider.apply(file.read_bytes(), password=_PASSWORD)
-            times[column] += time.perf_counter() - started
-    print(
-        f"pii, times as fast as on pictures: {times[1] / times[0]:.1f} ({times[0]:.0f} s, {times[1]:.0f} s)"
-    )
+            times[column] += time.process_time() - started
+    own, read = times
+    print(f"pii, times as fast as on pictures: {read / own:.1f}")
+    print(f"CPU seconds for {pages} pages: {own:.0f}, and {read:.0f} as pictures")
 
 
 def _checked(path: Path, *options: object) -> list[dict]:
@@ -134,7 +134,8 @@ def boxes(folder: Path, work: Path) -> None:
             others.append(f"{extra} in {Path(file['file']).name}")
     print(f"x-ray's bad boxes that check finds: {found} of {count}; beyond them: {others}")
     _hidden(folder, work)
-    riding = [one["kind"] for file in _checked(work / "out") for one in file["findings"]]
+    files = _checked(work / "out")
+    riding = [f"{one['kind']} in {Path(f['file']).name}" for f in files for one in f["findings"]]
     print(f"findings in unsee's own outputs: {Counter(riding) or 'none'}")
 
 

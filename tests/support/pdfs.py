@@ -81,12 +81,7 @@ def wrong_map(pdf, words):
 
 @way
 def wrong_signs_and_figures(pdf, words):
-    content = text(f"Kindly write {words} today", 10, 120, 11)
-    return (
-        content.replace("Kindly write", "").replace("today", ""),
-        "",
-        mapped(pdf, {"@": "a", "4": "7"}),
-    )
+    return _prose(words), "", mapped(pdf, {"@": "a", "4": "x"})
 
 
 @way
@@ -239,6 +234,30 @@ def turned_and_cropped(pdf, words):
 @way
 def large_unit(pdf, words):
     return text(words, y=120, size=6), "/UserUnit 2"
+
+
+def with_pictures(*pictures, entries=""):
+    """A page for each, with `VISIBLE` above it."""
+    pdf = Pdf()
+    for picture in pictures:
+        resources = f"/XObject<</I {pdf.image(Image.fromarray(picture).convert('L'))}>>"
+        pdf.page(f"q 200 0 0 150 20 20 cm/I Do Q {text(VISIBLE)}", entries, resources)
+    return pdf.saved()
+
+
+def locked(data, password, folder):
+    (folder / "open.pdf").write_bytes(data)
+    outside(
+        "qpdf",
+        "--encrypt",
+        password,
+        "owner",
+        256,
+        "--",
+        folder / "open.pdf",
+        folder / "locked.pdf",
+    )
+    return (folder / "locked.pdf").read_bytes()
 
 
 def rendered(data, page=0, dpi=144):

@@ -14,10 +14,8 @@ from unsee.io.pictures import formats
 from unsee.io.video import containers
 
 
-def _found(file: BinaryIO, scope: Scope, watch: Watch) -> Iterator[Finding]:
+def _found(file: BinaryIO, head: bytes, scope: Scope, watch: Watch) -> Iterator[Finding]:
     """Findings and warnings alike. What the scope does not want is dropped afterwards."""
-    head = file.read(pdf.HEAD)
-    file.seek(0)
     if formats.is_pdf(head):
         from unsee.check.pdf import examine as examine_pdf
 
@@ -31,9 +29,10 @@ def _found(file: BinaryIO, scope: Scope, watch: Watch) -> Iterator[Finding]:
 
 
 def examine(file: BinaryIO, scope: Scope, watch: Watch) -> Report:
-    report = Report()
+    report = Report(is_pdf=formats.is_pdf(head := file.read(pdf.HEAD)))
+    file.seek(0)
     try:
-        report.add(one for one in _found(file, scope, watch) if scope.wants(one.kind))
+        report.add(one for one in _found(file, head, scope, watch) if scope.wants(one.kind))
     except UnseeError as error:
         if isinstance(error, NotAPictureError) and not report.findings:
             raise

@@ -56,6 +56,7 @@ class Report:
     warnings: list[Finding] = field(default_factory=list)
     failure: str = ""
     """Why the file could not be examined to its end. What was found until then still stands."""
+    is_pdf: bool = False
 
     def add(self, found: Iterable[Finding]) -> None:
         for one in found:

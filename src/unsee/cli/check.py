@@ -25,21 +25,23 @@ _VERSION = 1
 _MOST_PLACES = 6
 
 
-def _place(one: Finding) -> str:
+def _place(one: Finding, is_pdf: bool) -> str:
     words = [one.place] * bool(one.place)
     if one.polygon:
         xs, ys = ([round(value) for value in axis] for axis in zip(*one.polygon, strict=True))
         words.append(f"{max(xs) - min(xs) + 1}x{max(ys) - min(ys) + 1} at ({min(xs)}, {min(ys)})")
     if one.seconds is not None:
         words.append(f"at {clock(one.seconds)}")
+    elif is_pdf and one.frame is not None:
+        words.append(f"{'pt ' * bool(one.polygon)}on page {one.frame + 1}")
     elif one.frame:
         words.append(f"in frame {one.frame}")
     return " ".join(words)
 
 
-def _by_kind(found: list[Finding], prefix: str = "") -> Iterator[str]:
+def _by_kind(found: list[Finding], is_pdf: bool, prefix: str = "") -> Iterator[str]:
     for kind in dict.fromkeys(one.kind for one in found):
-        places = [place for one in found if one.kind == kind and (place := _place(one))]
+        places = [place for one in found if one.kind == kind and (place := _place(one, is_pdf))]
         places[_MOST_PLACES:] = [f"{len(places) - _MOST_PLACES} more"] * (
             len(places) > _MOST_PLACES
         )
@@ -50,8 +52,8 @@ def _lines(name: str, own: Report) -> Iterator[str]:
     state = [report.counted(len(own.findings), "finding")] * bool(own.findings)
     state += [f"NOT EXAMINED{' in full' * bool(state)}: {own.failure}"] * bool(own.failure)
     yield f"{name}: {', '.join(state) or 'nothing found'}"
-    yield from _by_kind(own.findings)
-    yield from _by_kind(own.warnings, "warning, ")
+    yield from _by_kind(own.findings, own.is_pdf)
+    yield from _by_kind(own.warnings, own.is_pdf, "warning, ")
 
 
 def _entry(name: str, own: Report) -> dict[str, Any]:

@@ -4,15 +4,18 @@ import unicodedata
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
+import numpy as np
+
 from unsee.core.arrays import Array
-from unsee.core.typeset import Word
+from unsee.core.typeset import Word, axes
 from unsee.detectors.ocr import reader
+from unsee.detectors.ocr.boxes import straightened
 from unsee.detectors.ocr.reader import Line
 from unsee.detectors.typeset.lines import as_line, lines_of
 
 _LOOKALIKES = str.maketrans("01l|", "oiii")
 _LATIN = "\u0250"  # the first character after its letters
-_SURE = 0.9
+_SURE, _HEIGHT = 0.9, 48
 _MOST_WRONG = 5  # glyphs of a font whose others are still believed
 _Glyph = tuple[str, int]
 """A character and its width, since a map may give one character for several glyphs."""
@@ -56,35 +59,57 @@ def _glyphs(word: Word) -> list[_Glyph]:
     return list(zip(word.text, widths, strict=True))
 
 
-def _misread(word: Word, rgb: Array) -> set[_Glyph]:
-    """Those in whose place something else is clearly read."""
-    own = as_line([word], rgb)
-    seen = reader.skimmed(rgb, own.box)
-    said, shown = ([folded(c) for c in line.text if not c.isspace()] for line in (own, seen))
-    wrong: set[_Glyph] = set()
+def _side_by_side(words: list[Word], rgb: Array) -> Line:
+    """Read as one line, which takes half the time."""
+    parts = []
+    for word in words:
+        step, room = word.height / _HEIGHT, 0.15 * word.height
+        corner = np.array([word.start - room, word.top]) @ (turn := axes(word.angle))
+        width = round((word.end - word.start + 2 * room) / step)
+        parts.append(straightened(rgb, corner, turn, (step, step), (width, _HEIGHT)))
+    strip = np.hstack(parts)
+    whole = Word("-", 0, np.array([(0, strip.shape[1])]), 0, _HEIGHT)
+    return reader.skimmed(strip, as_line([whole], strip).box)
+
+
+def _compared(words: list[Word], rgb: Array) -> tuple[set[_Glyph], set[_Glyph]]:
+    """The glyphs that read as their characters, and those that clearly read as something else."""
+    right, wrong = set[_Glyph](), set[_Glyph]()
+    if not words:
+        return right, wrong
+    seen, glyphs = _side_by_side(words, rgb), [one for word in words for one in _glyphs(word)]
+    said, shown = [folded(c) for c, _ in glyphs], [folded(c) for c in seen.text if not c.isspace()]
     for change, start, end, first, last in SequenceMatcher(None, said, shown, False).get_opcodes():
         read = "".join(shown[first:last])
-        is_clear = change != "equal" and read and seen.chances[first:last].min() > _SURE
-        if is_clear and read.isascii() and any(map(_counts, read)):
-            is_ligature = 0 < start == end < len(said)  # it is given as one of its letters
-            wrong.update(_glyphs(word)[start - is_ligature : end + is_ligature])
-    return wrong
+        if change == "equal":
+            right.update(glyphs[start:end])
+        elif any(map(_counts, read)) and seen.chances[first:last].mean() > _SURE:
+            is_ligature = 0 < start == end  # it is given as one of its letters
+            wrong.update(glyphs[start - is_ligature : end + is_ligature])
+    return right - wrong, wrong
 
 
-def _wrong_glyphs(words: list[Word], rgb: Array) -> set[_Glyph]:
-    """Each is read in a short word. One that differs there gets a second chance in another."""
-    samples: dict[_Glyph, list[Word]] = {}
-    for word in sorted(words, key=lambda word: abs(len(word.text) - 4.4)):
-        for glyph in dict.fromkeys(_glyphs(word)) if sum(map(_counts, word.text)) > 1 else ():
-            samples.setdefault(glyph, []).append(word)
-    right, wrong, read = set[_Glyph](), set[_Glyph](), set[Word]()
-    for glyph in sorted(samples, key=lambda glyph: len(samples[glyph])):
-        for word in samples[glyph][:2]:
-            if glyph not in right and word not in read:
-                read.add(word)
-                wrong |= (misread := _misread(word, rgb))
-                right |= set(_glyphs(word)) - misread
-    return wrong - right
+def _sample(words: dict[Word, set[_Glyph]], wanted: set[_Glyph]) -> list[Word]:
+    """Short words that have all these glyphs between them. They are taken out of `words`."""
+    holders = {word: own & wanted for word, own in words.items()}
+    chosen = []
+    while holders := {word: own for word, own in holders.items() if own}:
+        chosen.append(best := max(holders, key=lambda w: len(holders[w]) / (len(w.text) + 1)))
+        done = words.pop(best)
+        holders = {word: own - done for word, own in holders.items()}
+    return chosen
+
+
+def _wrong_glyphs(words: list[Word], rgb: Array) -> set[_Glyph] | None:
+    """Of one font, or None if it is garbled as a whole. The reader slips, so each has two tries."""
+    latin = {word.text: word for word in words if sum(map(_counts, word.text)) > 1}
+    left = {word: set(_glyphs(word)) for word in latin.values()}
+    right, wrong = _compared(_sample(left, used := set().union(*left.values())), rgb)
+    if len(wrong) <= 2 * _MOST_WRONG:
+        wrong -= _compared(_sample(left, wrong), rgb)[0]
+    is_vouched_for = len(right) > 0.8 * len(used) and 2 * len(latin) > len({w.text for w in words})
+    is_garbled = len(wrong) > _MOST_WRONG or (not is_vouched_for and _is_garbled(words, rgb))
+    return None if is_garbled else wrong
 
 
 def garbled(words: list[Word], rgb: Array) -> Iterator[Word]:
@@ -92,11 +117,9 @@ def garbled(words: list[Word], rgb: Array) -> Iterator[Word]:
     fonts: dict[int, list[Word]] = {}
     for word in (word for word in words if not word.is_stacked):
         fonts.setdefault(word.font, []).append(word)
-    lost = {font for font, own in fonts.items() if _is_garbled(own, rgb)}
-    wrong = {font: _wrong_glyphs(own, rgb) for font, own in fonts.items() if font not in lost}
-    lost |= {font for font, glyphs in wrong.items() if len(glyphs) > _MOST_WRONG}
+    wrong = {font: _wrong_glyphs(own, rgb) for font, own in fonts.items()}
     for line in lines_of(words):
-        if any(wrong.get(word.font) and wrong[word.font] & set(_glyphs(word)) for word in line):
+        if any((own := wrong.get(word.font)) and own & set(_glyphs(word)) for word in line):
             yield from line
         else:
-            yield from (word for word in line if word.font in lost)
+            yield from (word for word in line if wrong.get(word.font, ()) is None)

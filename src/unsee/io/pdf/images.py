@@ -37,16 +37,37 @@ def _needs_colour(rgb: Array, grey: Array) -> Array:
     return np.asarray(cv2.resize(padded, size, interpolation=cv2.INTER_AREA) > 5).view(np.uint8)
 
 
+def _indexed(rgb: Array) -> tuple[str, bytes] | None:
+    """In 16 of its own colours, if those do: the flat ones, and shades for the edges."""
+    if (counted := Image.fromarray(rgb).getcolors(4096)) is None:
+        return None
+    counts, colours = (np.array(column) for column in zip(*counted, strict=True))
+    errors, nearest, palette = np.full(len(colours), 255), np.zeros(len(colours), np.uint8), b""
+    for index in range(16):
+        chosen = colours[(errors * counts**0.25).argmax()]
+        own = np.abs(colours - chosen).max(axis=1)
+        nearest[own < errors], errors = index, np.minimum(own, errors)
+        palette += bytes(chosen.tolist())
+    if errors.max() > 32 or np.average(errors, weights=counts) > 1:
+        return None
+    table = np.zeros((256, 256, 256), np.uint8)
+    table[*colours.T] = nearest
+    indices = np.pad(table[*cv2.split(rgb)], [(0, 0), (0, rgb.shape[1] % 2)])
+    entries = f"/ColorSpace[/Indexed/DeviceRGB 15<{palette.hex()}>]/BitsPerComponent 4"
+    packed = indices[:, ::2] << 4 | indices[:, 1::2]
+    return f"{entries}/Filter/FlateDecode", zlib.compress(packed.tobytes())
+
+
 def _in_full(rgb: Array) -> tuple[str, bytes]:
-    """Without loss where that is about as small, as for bars, tables and charts."""
+    """With sharp edges where that is about as small, as for bars, tables and charts."""
     is_grey = cv2.norm(rgb[..., :2], rgb[..., 1:], cv2.NORM_INF) <= 3
     pixels = np.ascontiguousarray(rgb[..., 1]) if is_grey else rgb
     entries = f"/ColorSpace/Device{'Gray' if is_grey else 'RGB'}/BitsPerComponent 8/Filter"
     Image.fromarray(pixels).save(jpeg := BytesIO(), "JPEG", quality=_QUALITY, optimize=True)
     if (pixels[:, 1:] == pixels[:, :-1]).mean() > 0.6:
-        exact = zlib.compress(pixels.tobytes())
-        if len(exact) < 1.3 * jpeg.tell():
-            return f"{entries}/FlateDecode", exact
+        sharp = _indexed(rgb) or (f"{entries}/FlateDecode", zlib.compress(pixels.tobytes()))
+        if len(sharp[1]) < 1.3 * jpeg.tell():
+            return sharp
     return f"{entries}/DCTDecode", jpeg.getvalue()
 
 

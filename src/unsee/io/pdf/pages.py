@@ -52,18 +52,22 @@ class Page:
     rendering: text.Rendering
     finer: list[tuple[Array, float]]
     """The boxes and resolutions of the pictures that have more detail than the rendering."""
+    is_scan: bool
+    """One picture takes up most of it."""
 
     @classmethod
     def of(cls, document: Document, number: int, dpi: float) -> "Page":
         with document.sheet(number) as sheet:
             sides = np.array([sheet.shape.width, sheet.shape.height])
-            pictures = [(box, own) for box, own in sheet.pictures() if own > _FINER * DPI]
+            pictures = list(sheet.pictures())
             scans = [own for box, own in pictures if (box[2:] - box[:2]).prod() > sides.prod() / 2]
-            fine = _within(max(scans, default=0), sides, _MOST_PIXELS)
+            fine = _within(
+                max((own for own in scans if own > _FINER * DPI), default=0), sides, _MOST_PIXELS
+            )
             dpi = max(dpi, fine, _within(DPI, sides, MOST_PAGE_PIXELS))
             rendering = text.rendering(sheet, sheet.shape.pixels(dpi))
         finer = [(box, own) for box, own in pictures if own > _FINER * dpi]
-        return cls(document, number, sheet.shape, rendering, finer)
+        return cls(document, number, sheet.shape, rendering, finer, bool(scans))
 
     @cached_property
     def canvas(self) -> Canvas:

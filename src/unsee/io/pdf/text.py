@@ -95,7 +95,8 @@ def _without_blanks(found: list[Character | None]) -> Iterator[Character | None]
             one.text = one.text.replace("\xad", "-")
             yield one
         elif one.levels[1] - one.levels[0] > 0.3 * one.run.size and _is_unmapped(one):
-            yield one  # it may be a letter
+            one.text = UNMAPPED  # it may be a letter
+            yield one
         elif category(one.text) != "Cf":
             yield None
 
