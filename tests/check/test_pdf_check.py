@@ -87,6 +87,11 @@ def test_a_scans_layer_counts_only_where_the_scan_does_not_show_it(state):
     assert kinds(scanned(VISIBLE.replace("garden club", " " * 22), layer)) == HIDDEN
 
 
+def test_pale_words_of_our_own_layer_are_no_finding():
+    out = unsee.hide(Pdf().page(text(VISIBLE, state=".87 g")).saved())
+    assert VISIBLE in pdfs.layer(out) and kinds(out) == set()
+
+
 def test_a_box_on_a_scan_is_found():
     assert kinds(scanned(VISIBLE)) == set()
     assert kinds(scanned(VISIBLE, after="55 2 90 20 re f")) == HIDDEN
@@ -104,3 +109,12 @@ def test_a_box_on_a_scan_is_found():
 def test_annotations_are_found(entries, expected):
     source = Pdf().page(text(VISIBLE), f"/Annots[<<{entries}/Rect[40 40 90 60]>>]").saved()
     assert kinds(source) == {expected}
+
+
+@pytest.mark.parametrize(("colour", "expected"), [("", set()), ("/IC[0 0 0]", HIDDEN)])
+def test_a_field_under_a_box_is_found(colour, expected):
+    pdf, place = Pdf(), "/Rect[40 40 260 60]"
+    field = pdf.add(f"/Subtype/Widget/FT/Tx/T(a)/V(Anna){place}{pdf.appearance('Anna')}")
+    pdf.catalogue = f"/AcroForm<</Fields[{field}]>>"
+    source = pdf.page("", f"/Annots[{field}<</Subtype/Square{colour}{place}>>]").saved()
+    assert kinds(source) == expected

@@ -73,6 +73,41 @@ def test_a_word_that_is_partly_hidden_or_touched_leaves_the_layer(monkeypatch, h
     assert not re.search("borough|Winchester", layer(out))
 
 
+@pytest.mark.parametrize(
+    "entries",
+    [
+        "/Square/IC[0 0 0]",
+        "/Line/L[35 204 200 204]/BS<</W 18>>/C[0 0 0]",
+        "/Polygon/Vertices[35 195 200 195 200 213 35 213]/IC[0 0 0]",
+        "/FreeText/C[1 1 1]/Contents( )",
+    ],
+)
+def test_an_annotation_without_an_appearance_still_hides_what_it_lies_on(entries):
+    note = f"/Annots[<</Subtype{entries}/Rect[35 195 200 213]>>]"
+    source = Pdf().page(text("Marlborough"), note).saved()
+    assert "Marlborough" in layer(source)
+    out = unsee.hide(source, dpi=150)  # which renders the page a second time
+    assert layer(out) == "" and np.ptp(rendered(out)[62:84, 76:230]) < 9
+
+
+@pytest.mark.parametrize("subtype", ["/Stamp", "/Widget/FT/Tx/T(a)"])
+def test_an_annotation_shows_only_if_its_layer_is_on(subtype):
+    pdf = Pdf()
+    on, off = (pdf.add("/Type/OCG/Name(notes)") for _ in range(2))
+    notes = " ".join(
+        pdf.add(f"/Subtype{subtype}/Rect[9 {y} 229 {y + 20}]/OC {own}{pdf.appearance(word)}")
+        for y, own, word in ((9, off, "Marlborough"), (99, on, "Winchester"))
+    )
+    pdf.catalogue = f"/OCProperties<</OCGs[{on} {off}]/D<</OFF[{off}]>>>>/AcroForm<</Fields[]>>"
+    out = unsee.hide(pdf.page("", f"/Annots[{notes}]").saved())
+    assert layer(out).split() == ["Winchester"] and rendered(out)[400:].min() > 250
+
+
+def test_a_code_that_fills_a_scan_is_still_found():
+    source = pdfs.with_pictures(np.pad(code(), 16, constant_values=255))
+    assert codes_in(source) == [PAYLOAD] and codes_in(unsee.hide(source)) == []
+
+
 def test_a_glyph_that_stands_for_other_text_does_not_bring_it_along():
     pdf = Pdf()
     resources = pdfs.mapped(pdf, dict(zip("BDFHKMRT", "kestrelx", strict=True)))
@@ -166,6 +201,7 @@ def _with_pages(count):
         (b"%PDF-1.7\nnothing more", "damaged PDF"),
         (CODED[: len(CODED) * 3 // 4], "cut short"),
         (Pdf().page(text(EMAIL)).revised("")[:-150], "cut short"),
+        (Pdf().page(text(EMAIL)).saved().replace(b"x\x9c", b"x\0"), "cannot be decompressed"),
         (Pdf().saved(), "damaged PDF"),
         (Pdf().page("", size=(9000, 9000)).saved(), "page 1 is 25000×25000 pixels"),
         (Pdf().page("", "/UserUnit 30").saved(), "over the limit of 100 MP"),

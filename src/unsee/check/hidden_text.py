@@ -26,16 +26,18 @@ _INK = 40  # levels between a scan's letters and its paper
 _TYPO = 0.87  # the likeness of a long word to itself with one slip
 
 
-def _is_blank(word: Word, rgb: Array) -> bool:
-    x, y, width, height = cv2.boundingRect(polygons.scaled(word.outline, 0.6).clip(0))
+def is_blank(outline: Array, rgb: Array) -> bool:
+    x, y, width, height = cv2.boundingRect(outline.clip(0))
     under = rgb[y : y + height, x : x + width]
-    return not under.size or int(np.ptp(under, axis=(0, 1)).max()) < _INK
+    is_light = under.size and under.mean() > 128  # a marker's black is less even than paper
+    return not under.size or int(np.ptp(under, axis=(0, 1)).max()) < _INK / (2 if is_light else 1)
 
 
 def _unscanned(layer: list[Word], rgb: Array, can_read: bool) -> Iterator[list[Word]]:
     """The parts of a scan's text layer that the scan does not show. Such a layer has slips."""
     for line in lines_of(layer):
-        yield from lines_of(blank := [word for word in line if _is_blank(word, rgb)])
+        blank = [word for word in line if is_blank(polygons.scaled(word.outline, 0.6), rgb)]
+        yield from lines_of(blank)
         count = sum(c.isascii() and c.isalnum() for word in line for c in word.text)
         if can_read and not blank and count > 7:
             agreement, seen = proofreading.likeness(line, rgb)

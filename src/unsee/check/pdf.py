@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 import pypdfium2.raw as pdfium
@@ -12,8 +12,9 @@ from unsee.check import findings, hidden_text, pictures
 from unsee.check.findings import Finding
 from unsee.check.riders import files, xmp
 from unsee.check.scope import Scope
+from unsee.core import polygons
 from unsee.detectors.memory import Memory, repeated
-from unsee.io.pdf import DPI, HEAD, document, redaction
+from unsee.io.pdf import DPI, HEAD, annotations, document, redaction
 from unsee.io.pdf.document import Document
 from unsee.io.pdf.pages import Page
 
@@ -23,7 +24,6 @@ _MARKS = {
     pdfium.FPDF_ANNOT_REDACT: findings.UNAPPLIED,
     pdfium.FPDF_ANNOT_FILEATTACHMENT: findings.ATTACHMENT,
 }
-_UNSHOWN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
 
 
 def _on(page: Page, found: Finding) -> Finding:
@@ -32,39 +32,40 @@ def _on(page: Page, found: Finding) -> Finding:
     return replace(found, frame=page.number, polygon=tuple(map(tuple, corners)) or None)
 
 
+def _in_annotation(note: Any, form: Any, is_blank: bool) -> Iterator[str]:
+    """The kinds of finding. `is_blank` says that the page shows nothing in its place."""
+
+    def has(key: bytes) -> bool:
+        return bool(pdfium.FPDFAnnot_GetStringValue(note, key, None, 0) > 2)
+
+    subtype = pdfium.FPDFAnnot_GetSubtype(note)
+    is_unshown = pdfium.FPDFAnnot_GetFlags(note) & annotations.UNSHOWN
+    if subtype == pdfium.FPDF_ANNOT_WIDGET:
+        is_text = pdfium.FPDFAnnot_GetFormFieldType(form, note) == pdfium.FPDF_FORMFIELD_TEXTFIELD
+        yield from [findings.HIDDEN_TEXT] * bool(
+            has(b"V") and (is_unshown or (is_text and is_blank))
+        )
+        return
+    if subtype in _MARKS:
+        yield _MARKS[subtype]
+    if has(b"Contents") and (is_unshown or (subtype == pdfium.FPDF_ANNOT_FREETEXT and is_blank)):
+        yield findings.HIDDEN_TEXT
+    if has(b"Contents") and subtype not in (pdfium.FPDF_ANNOT_FREETEXT, pdfium.FPDF_ANNOT_LINK):
+        yield findings.COMMENT
+    if has(b"T"):
+        yield findings.OWNER
+
+
 def _annotations(page: Page) -> list[Finding]:
-    found = []
+    found: list[Finding] = []
     with page.document.sheet(page.number) as sheet:
-        matrix = sheet.to_pixels(page.canvas.size) / page.scale
-        for index in range(pdfium.FPDFPage_GetAnnotCount(sheet.page)):
-            note = pdfium.FPDFPage_GetAnnot(sheet.page, index)
-            subtype, flags = pdfium.FPDFAnnot_GetSubtype(note), pdfium.FPDFAnnot_GetFlags(note)
-            has = {
-                k: pdfium.FPDFAnnot_GetStringValue(note, k, None, 0) > 2
-                for k in (b"Contents", b"T", b"V")
-            }
-            pdfium.FPDFAnnot_GetRect(note, box := pdfium.FS_RECTF())
-            pdfium.FPDFPage_CloseAnnot(note)
-            is_field = subtype == pdfium.FPDF_ANNOT_WIDGET
-            is_note = subtype not in (pdfium.FPDF_ANNOT_FREETEXT, pdfium.FPDF_ANNOT_LINK)
-            kinds = {
-                _MARKS.get(subtype, ""): subtype in _MARKS,
-                findings.HIDDEN_TEXT: flags & _UNSHOWN and has[b"V" if is_field else b"Contents"],
-                findings.COMMENT: is_note and not is_field and has[b"Contents"],
-                findings.OWNER: not is_field and has[b"T"],
-            }
-            corners = [
-                (box.left, box.top),
-                (box.right, box.top),
-                (box.right, box.bottom),
-                (box.left, box.bottom),
-            ]
-            polygon = tuple(map(tuple, (corners @ matrix[:2] + matrix[2]).round(2).tolist()))
-            found += [
-                Finding(k, "an annotation", page.number, polygon)
-                for k, holds in kinds.items()
-                if holds
-            ]
+        matrix = sheet.to_pixels(page.canvas.size)
+        for _, note in annotations.each(sheet.page):
+            outline = (annotations.corners(note) @ matrix[:2] + matrix[2]).astype(np.float32)
+            is_blank = hidden_text.is_blank(polygons.scaled(outline, 0.97), page.rendering.rgb)
+            polygon = tuple(map(tuple, outline.tolist()))
+            for kind in _in_annotation(note, sheet.page.formenv, is_blank):
+                found.append(_on(page, Finding(kind, "an annotation", polygon=polygon)))
     return found
 
 

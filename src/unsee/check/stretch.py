@@ -31,7 +31,7 @@ def _box(height: int, width: int) -> Array:
 
 def _edges(rgb: Array) -> Array:
     steps = cv2.morphologyEx(rgb, cv2.MORPH_GRADIENT, _box(3, 3))
-    return (cv2.inRange(steps, (0, 0, 0), (_DIMMED,) * 3) == 0).view(np.uint8)
+    return np.asarray(cv2.inRange(steps, (0, 0, 0), (_DIMMED,) * 3) == 0).view(np.uint8)
 
 
 def _is_marked(around: Array, ground: float, ink: float) -> bool:

@@ -67,7 +67,7 @@ def stored(file: BinaryIO, container: str, shown: int) -> Iterator[Finding]:
                         yield _LEFT_BEHIND["cropped border"]
             elif packet.stream.type in ("data", "subtitle") and _POSITIONS.search(bytes(packet)):
                 yield Finding(findings.LOCATION, f"a {packet.stream.type} track")
-        has_chapters, length = bool(opened.chapters()), opened.size
+        has_chapters, length = bool(opened.chapters()), opened.size or 0
         if header.edits.get(track.id) and frames > shown:
             yield Finding(findings.TRIMMED, "the video track")
     if media > _SLACK + _SLACK_SHARE * length and not has_chapters:

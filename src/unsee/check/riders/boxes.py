@@ -77,8 +77,8 @@ def _is_filler(body: bytes) -> bool:
 
 def _box(name: bytes, body: bytes, depth: int = 0) -> Iterator[Finding]:
     if name in (b"moov", b"trak", b"mdia") and depth < _MOST_DEPTH:
-        for own in children(body):
-            yield from _box(*own, depth + 1)
+        for own, value in children(body):
+            yield from _box(own, value, depth + 1)
     elif name == b"udta" and depth < _MOST_DEPTH:
         for own, value in children(body):
             is_box = own in (b"meta", b"uuid")

@@ -19,7 +19,7 @@ _SIZES = {
     **dict.fromkeys((5, 10, 12, 16, 17, 18), 8),
 }
 _RATIONALS = (5, 10)
-_KINDS = {
+_KINDS: dict[int, str] = {
     **dict.fromkeys((Tag.Artist, Tag.Copyright, Tag.CameraOwnerName), findings.OWNER),
     **dict.fromkeys((Tag.HostComputer, Tag.XPAuthor, 0xA437, 0xA438, 0xFDE8), findings.OWNER),
     **dict.fromkeys((Tag.BodySerialNumber, Tag.LensSerialNumber, 0xFDE9), findings.SERIAL),
@@ -116,7 +116,7 @@ class Tiff:
                 yield own
 
     def told(self, entries: dict[int, _Entry], place: str) -> Iterator[Finding]:
-        self._is_canon |= Tag.Make in entries and entries[Tag.Make].value[:5] == b"Canon"
+        self._is_canon |= Tag.Make in entries and bytes(entries[Tag.Make].value[:5]) == b"Canon"
         for tag, entry in entries.items():
             if tag in _BLOCKS:
                 yield from _BLOCKS[Tag(tag)](bytes(entry.value))

@@ -63,7 +63,8 @@ def _properties(table: bytes) -> Iterator[tuple[int, bytes, bytes]]:
                 number = take(4 if version else 2)
                 for _ in range(take(1)):
                     if 0 < (index := take(size) % 2 ** (8 * size - 1)) <= len(listed):
-                        yield number, *listed[index - 1]
+                        kind, body = listed[index - 1]
+                        yield number, kind, body
 
 
 def _is_cropped(own: dict[bytes, bytes]) -> bool:

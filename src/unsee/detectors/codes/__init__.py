@@ -1,15 +1,39 @@
 """QR codes and barcodes."""
 
+import math
+from typing import TYPE_CHECKING
+
+import cv2
+
 from unsee import fills
+from unsee.core import extras
+from unsee.core.arrays import Array
 from unsee.core.canvas import Canvas
 from unsee.detectors.codes import detector
 from unsee.detectors.kind import Found, Kind, Margin, Scene, Tracking
 
+if TYPE_CHECKING:
+    from unsee.detectors.typeset.page import TypesetPage
+
+_COLUMN = 0.1  # of a page: a find of this size may be a column of text
+
+
+def _in(canvas: Canvas, scene: Scene) -> list[Array]:
+    views = canvas.views()
+    return [one for grey in views for one in detector.find(grey, scene.threshold, scene.focus)]
+
+
+def _on_page(page: "TypesetPage", scene: Scene) -> list[Array]:
+    found = _in(Canvas(page.without_prose(), "rgb"), scene)
+    small = [one for one in found if cv2.contourArea(one) < _COLUMN * math.prod(scene.canvas.size)]
+    if len(small) == len(found) or not extras.has("text"):
+        return found
+    return small + _in(Canvas(page.without_prose(reads=True), "rgb"), scene)
+
 
 def _detect(scene: Scene) -> Found:
-    canvas = Canvas(scene.writing.without_prose(), "rgb") if scene.writing else scene.canvas
-    for grey in canvas.views():
-        yield from (("code", one) for one in detector.find(grey, scene.threshold, scene.focus))
+    found = _on_page(scene.writing, scene) if scene.writing else _in(scene.canvas, scene)
+    return (("code", one) for one in found)
 
 
 KIND = Kind(

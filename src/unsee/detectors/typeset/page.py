@@ -29,6 +29,10 @@ def _words(line: Line) -> Iterator[Word]:
         yield Word(text, box.angle, edges, down - 0.4 * box.height, down + 0.4 * box.height)
 
 
+def _is_prose(words: Iterable[str]) -> bool:
+    return sum(word.isalpha() and len(word) < 20 for word in words) > 3
+
+
 def _copy(words: Iterable[Word], source: Array, target: Array) -> Array:
     for word in words:
         x, y, width, height = cv2.boundingRect(word.outline.clip(0))
@@ -41,13 +45,17 @@ class TypesetPage(Page):
         super().__init__(rgb, (rgb.shape[1], rgb.shape[0]))
         self._typeset = typeset
 
-    def without_prose(self) -> Array:
-        """A column of dense text can pass for a code. A code that is set in a font stays."""
-        lines = lines_of(self._typeset.words)
-        prose = (
-            line for line in lines if sum(w.text.isalpha() and len(w.text) < 20 for w in line) > 3
-        )
-        return _copy((word for line in prose for word in line), self._typeset.rest, self.rgb.copy())
+    def without_prose(self, *, reads: bool = False) -> Array:
+        """A column of dense text can pass for a code. A code that is set in a font stays.
+
+        With `reads`, the prose of a scan goes too.
+        """
+        prose = (own for own in lines_of(self._typeset.words) if _is_prose(w.text for w in own))
+        rgb = _copy((word for line in prose for word in line), self._typeset.rest, self.rgb.copy())
+        for line in self._read if reads else ():
+            if line.is_telling and _is_prose(line.text.split()):
+                cv2.fillConvexPoly(rgb, line.box.outline.astype(np.int32), line.paper.tolist())
+        return rgb
 
     @cached_property
     def _trusted(self) -> list[Word]:

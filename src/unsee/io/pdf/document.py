@@ -17,6 +17,7 @@ import pypdfium2.raw as pdfium
 from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
 from unsee.io.pdf import POINTS, structure
+from unsee.io.pdf.annotations import Corrections
 from unsee.io.pictures import limits
 
 LOCK = RLock()
@@ -119,6 +120,7 @@ class Document:
         self.sizes: list[tuple[float, float]] = []
         """Of its pages, in points."""
         self._units: list[float] = []
+        self._corrections: dict[int, Corrections] = {}
 
     def _for_page(self, number: int) -> pypdfium2.PdfDocument:
         """PDFium keeps all that it has parsed, pictures included, until the file is closed."""
@@ -132,7 +134,9 @@ class Document:
         limits.check_count(count := len(self.pdf))
         for number in range(count):
             width, height = self._for_page(number).get_page_size(number)
-            self._units.append(unit := structure.user_unit(self.pdf, number))
+            if structure.has_broken_content(page := structure.page_alone(self.pdf, number)):
+                raise UnseeError(f"it is a damaged PDF (page {number + 1} cannot be decompressed)")
+            self._units.append(unit := structure.user_unit(page))
             self.sizes.append((width * unit, height * unit))
 
     def check_size(self, dpi: float) -> None:
@@ -153,7 +157,11 @@ class Document:
     def sheet(self, number: int) -> Iterator[Sheet]:
         with LOCK:
             try:
-                with closing(self._for_page(number)[number]) as page:
+                pdf = self._for_page(number)
+                if number not in self._corrections:
+                    self._corrections[number] = Corrections.of(pdf, number)
+                with closing(pdf[number]) as page:
+                    self._corrections[number].apply(page)
                     yield Sheet(page, self._units[number])
             except pypdfium2.PdfiumError as error:
                 raise UnseeError(f"its page {number + 1} is damaged ({error})") from None

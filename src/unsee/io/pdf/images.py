@@ -52,7 +52,7 @@ def _indexed(rgb: Array) -> tuple[str, bytes] | None:
         return None
     table = np.zeros((256, 256, 256), np.uint8)
     table[*colours.T] = nearest
-    indices = np.pad(table[*cv2.split(rgb)], [(0, 0), (0, rgb.shape[1] % 2)])
+    indices = np.pad(table[rgb[..., 0], rgb[..., 1], rgb[..., 2]], [(0, 0), (0, rgb.shape[1] % 2)])
     entries = f"/ColorSpace[/Indexed/DeviceRGB 15<{palette.hex()}>]/BitsPerComponent 4"
     packed = indices[:, ::2] << 4 | indices[:, 1::2]
     return f"{entries}/Filter/FlateDecode", zlib.compress(packed.tobytes())
