@@ -51,6 +51,7 @@ ITEMS = {
         "she was born on ⟦March 14, 1988⟧ in the evening",
         "出生 ⟦1988年3月14日⟧",
         "生年月日 ⟦昭和63年3月14日⟧",
+        "Gender\n⟦1/6/58⟧\nDate of Birth",
         "DOB          Visit\n⟦1988-03-14⟧   2024-01-05\n⟦1975-11-02⟧   2024-01-06",
     ],
     spans.IDENTIFIER: [
@@ -64,6 +65,7 @@ ITEMS = {
         "Meeting ID: ⟦393 6049 1036⟧",
         "予約番号 ⟦8841207⟧",
         "Patient ID   Room\n⟦5521904⟧      3\n⟦5521977⟧      4",
+        "⟦012345abcd67⟧\nPatient number (as on the card)",
         "your parcel ⟦1Z999AA10123456784⟧ has left",
     ],
 }
@@ -99,6 +101,19 @@ def test_an_identity_card_needs_no_labels():
         "PERMIS DE CONDUIRE\n1. ⟦BLANC⟧\n2. ⟦Rose⟧\n3. ⟦14.07.1981⟧\n4a 01.01.2013\n5. ⟦13AA00002⟧"
     )
     assert found(card) == (card, {spans.NAME, spans.BIRTH, spans.IDENTIFIER})
+
+
+@pytest.mark.parametrize(
+    "card",
+    [
+        "PERSONALAUSWEIS\n⟦12.08.1964⟧\n\n\n⟦44227 DORTMUND⟧\n⟦UFERSTR.8⟧",
+        "DRIVER LICENSE\n4dLIC#⟦WDLABCD456DG⟧\n\n\n⟦01/06/1958⟧",
+        "HEALTH INSURANCE CARD\n⟦01/06/1958⟧\n\n\n⟦8025000002⟧",
+        "UPS GROUND\n\n\nSHIP TO:\n⟦GREEN DAY⟧\n⟦+49 30 901820⟧\n⟦418 ALDER ROW⟧\n⟦DAYTON OH 45402⟧",
+    ],
+)
+def test_the_sort_of_document_says_what_is_personal(card):
+    assert found(card)[0] == card
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,10 @@ _TICKET_NAME = re.compile(r"\b[A-Z]{2,}(?:[ -][A-Z]+)? ?/ ?[A-Z][A-Z ]+? ?(?:MRS
 _SHAPES = {spans.IDENTIFIER: _TRACKING, spans.NAME: _TICKET_NAME}
 _LONG_NUMBER = re.compile(r"\(?\b\w*\d(?:[ ()+-]{0,2}\d){9,}\w*")
 _CODE = re.compile(r"[A-Za-z]*\d[A-Za-z0-9]*(?:[ .-]?[A-Z]*\d[A-Za-z0-9]*)*")
+_MIXED = re.compile(r"[A-Z]\d+[A-Z]+\d|(?=[A-Z]*\d\d)[A-Z0-9]{8}")
+_TOWN = re.compile(r"\d{4,5} ?[A-ZÀ-Ž]\D{3,}|[A-Z]\D{2,} [A-Z]{2} ?\d{5}(?:-\d{4})?")
+_TO_OR_FROM = re.compile(r"(?i)^(?:(?:ship\s?)?to|from|an|von)\b")
+_ADDRESSEE = 4  # rows above an address
 _FIELD = re.compile(r"(?:([128])(?:[.,] ?| |(?=[A-Z]{2}))|(8)(?=\d+ ))(?=\w)")
 """Driving licences number their fields alike: the names are 1 and 2, and the address is 8."""
 
@@ -55,9 +59,19 @@ def _age(days: set[dates.Day]) -> int:
     return (date.today().year + 15 - min(days)[0]) % 100 - 15
 
 
+def _addresses(row: Row) -> Iterator[tuple[Row, Span]]:
+    """A town with its postcode, and the street above or below it."""
+    if _TOWN.fullmatch(row.text.string):
+        for one in filter(None, (row, row.above, *row.after[:1])):
+            text = one.text.string
+            if re.search(r"\d", text) and re.search(r"\D{4}", text) and not any(dates.dates(text)):
+                yield one, Span(0, len(text), spans.ADDRESS, spans.POSSIBLE)
+
+
 def on_identity_document(rows: list[Row]) -> Iterator[tuple[Row, Span]]:
     """Its labels are often too small to read. Every long number is taken, and the oldest date."""
-    dated = []
+    dated, is_passport = [], any(re.match(r"P.{4,}<<<", row.text.string) for row in rows)
+    yield from (piece for row in rows for piece in _addresses(row))
     for row in rows:
         text = row.text.string
         own = [(a, b, days) for a, b, days in dates.dates(text) if not text[a:b].isdigit()]
@@ -66,9 +80,9 @@ def on_identity_document(rows: list[Row]) -> Iterator[tuple[Row, Span]]:
             "_" if any(a <= n < b for a, b, _ in own) else c for n, c in enumerate(text)
         )
         for code in _CODE.finditer(undated):
-            if len(spans.digits(code[0])) >= 5 or re.search(r"[A-Z]\d+[A-Z]+\d", code[0]):
+            if len(spans.digits(code[0])) >= 5 or _MIXED.search(code[0]):
                 yield row, Span(*code.span(), spans.IDENTIFIER, spans.POSSIBLE)
-        if field := _FIELD.match(text):
+        if not is_passport and (field := _FIELD.match(text)):
             is_name = field[1] in ("1", "2")
             if place := (values.name if is_name else values.address)(text[field.end() :]):
                 start, end = (field.end() + edge for edge in place)
@@ -89,6 +103,14 @@ def on_tickets(rows: list[Row]) -> Iterator[tuple[Row, Span]]:
             yield row, Span(*found.span(), label, spans.LABELLED)
 
 
+def _above(row: Row, addresses: list[Row]) -> Iterator[Row]:
+    """A firm, a phone number or the name of a house may stand between a name and its street."""
+    for _ in range(_ADDRESSEE):
+        if not row.above or row.above in addresses or _TO_OR_FROM.match(row.text.string):
+            return
+        yield (row := row.above)
+
+
 def on_parcel(found: dict[Row, list[Span]]) -> Iterator[tuple[Row, Span]]:
     """Every long number, and whoever stands above an address."""
     addresses = [row for row, own in found.items() if any(s.label == spans.ADDRESS for s in own)]
@@ -97,8 +119,8 @@ def on_parcel(found: dict[Row, list[Span]]) -> Iterator[tuple[Row, Span]]:
     for row in found:
         for number in _LONG_NUMBER.finditer(row.text.string.replace(THIN, " ")):
             yield row, Span(*number.span(), spans.IDENTIFIER, spans.POSSIBLE)
-    for row in (one.above for one in addresses if one.above and one.above not in addresses):
-        rest = re.sub(r"(?i)^(?:(?:ship ?)?to|from|an|von)\b", "", text := row.text.string)
-        if place := values.name(rest):
+    for row in (row for address in addresses for row in _above(address, addresses)):
+        rest = _TO_OR_FROM.sub("", text := row.text.string)
+        if not _CARRIER.match(rest) and (place := values.name(rest)):
             start, end = (len(text) - len(rest) + edge for edge in place)
             yield row, Span(start, end, spans.NAME, spans.POSSIBLE)

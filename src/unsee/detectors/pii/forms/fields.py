@@ -157,12 +157,14 @@ class Form:
         return found or list(filter(None, [self._above(label)]))
 
     def _above(self, label: Label) -> Cell | None:
-        """Some forms print each label under its line."""
+        """Some forms print each label under its line. A name may belong to a label above it."""
         above = self._sheet.column(label.cell, -1)[:1]
-        if label.has_colon or label.rest or not above:
+        is_followed = label.rest and not label.rest.text.startswith("(")
+        if label.has_colon or is_followed or not above:
             return None
         owner = self._sheet.column(above[0], -1)[:1]
-        return None if self._headings & {*owner} else self._value(label, above[0])
+        is_owned = _SHAPES[label.announces] is values.name and self._headings & {*owner}
+        return None if is_owned else self._value(label, above[0])
 
     def _names(self, label: Label) -> list[Cell]:
         """Any word could be one, so the tagger chooses among the neighbours."""

@@ -92,7 +92,7 @@ IDENTIFIERS = _listed("""
     pnr, record locator, locator, frequent flyer, frequent flier, frequent traveller, fqtv, ffp,
     e-ticket, etkt, tkt, mrn, nhc, dln, routing, aba, aba routing, sort code, bsb, tracking,
     trk, usps tracking, awb, passcode, access code, meeting passcode, meeting password, booking,
-    account, acct, passport, confirmation, policy, kenncode, zugangscode, blz, bankleitzahl,
+    account, acct, meter, passport, confirmation, policy, kenncode, zugangscode, blz, bankleitzahl,
     identcode, leitcode, code secret, code d'accès, compte, compte de facturation,
     compte commercial, point de livraison, localizador, código de acceso, cuenta, cups,
     track and trace, track trace, toegangscode, 证件号, 证件号码, 證件號碼, 身份证号,
@@ -130,5 +130,7 @@ IDENTITY_DOCUMENTS = _listed("""
     pasaporte, documento nacional de identidad, permiso de conducción, licencia de conducir,
     passaporto, carta d'identità, carta di identità, patente di guida, passaporte,
     cartão de cidadão, carta de condução, paspoort, identiteitskaart, rijbewijs, paszport,
-    dowód osobisty, prawo jazdy, identitetskort, körkort, občanský průkaz, cestovní pas, 护照,
+    dowód osobisty, prawo jazdy, identitetskort, körkort, občanský průkaz, cestovní pas,
+    health insurance card, gesundheitskarte, krankenversicherungskarte, carte d'assurance maladie,
+    carte européenne d'assurance, tarjeta sanitaria, tessera sanitaria, 护照,
     護照, 居民身份证, 公民身份号码, 驾驶证, 旅券, 運転免許証, 在留カード, 個人番号カード""")

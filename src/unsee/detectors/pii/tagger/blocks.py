@@ -19,6 +19,8 @@ _LONE_NAME = 0.5  # for a word without a sentence, such as a button's
 _SURE = 0.9
 _PARAGRAPH = 1.35  # times a block's least spacing
 _LABELS = {tokens.NAME: spans.NAME, tokens.ADDRESS: spans.ADDRESS}
+_CODE = re.compile(r"(?!.*[^\W\d]{2}).*|(?:[A-Z]*\d){2}[A-Z\d]*")
+"""No two letters together, or capitals and several digits."""
 _SIGNS = ".,#&/()-"
 
 
@@ -58,6 +60,17 @@ def _joined(block: list[Row]) -> tuple[str, list[int]]:
     return text, starts
 
 
+def _least_for_a_name(words: list[re.Match[str]], run: list[int]) -> float:
+    """One word needs more where no sentence backs it, as on a button or after a setting's key."""
+    word = words[run[0]]
+    if len(run) > 1:
+        return 0
+    line = word.string[: word.start()].rpartition("\n")[2]
+    if word[0].islower() and re.fullmatch(r"[- ]*[a-z_]*name: ?", line):
+        return _SURE
+    return _LONE_NAME * (len(words) < 3 or len(word[0]) < 3)
+
+
 def _runs(
     words: list[re.Match[str]], chances: Array, kind: int
 ) -> Iterator[tuple[int, int, float]]:
@@ -69,8 +82,7 @@ def _runs(
         if not is_in or own.max() < taken:
             continue
         if kind == tokens.NAME:
-            is_lone = len(run) == 1 and (len(words) < 3 or len(text) < 3)
-            is_real = bool(re.search(r"[^\W\d]{2}", text)) and not (is_lone and own[0] < _LONE_NAME)
+            is_real = own.max() >= _least_for_a_name(words, run) and not _CODE.fullmatch(text)
         else:  # a town alone is none
             is_real = len(text) > 3 and bool(re.search(r"\d", text) or own.max() > _SURE)
         if is_real:
