@@ -1,5 +1,5 @@
 site_name: unsee
-site_description: Take visual secrets out of pictures and video, and measure what still leaks.
+site_description: Take visual secrets out of pictures, PDFs and video, and measure what still leaks.
 strict: true
 use_directory_urls: false  # so that the site can be read from a folder
 exclude_docs: |
@@ -54,6 +54,7 @@ nav:
       - glossary.md
   - Guides:
       - guides/screenshot.md
+      - guides/pdf.md
       - guides/checking.md
       - guides/video.md
       - guides/data-set.md
@@ -78,6 +79,7 @@ nav:
       - reference/check.md
       - reference/kinds.md
       - reference/formats.md
+      - reference/pdf.md
       - reference/video.md
       - reference/batches.md
       - reference/server.md

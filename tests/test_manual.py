@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import clips
+import pdfs
 import pytest
 import samples
 from pictures import MAGENTA, encoded, photo
@@ -56,11 +57,13 @@ def test_the_shell_examples_run(page, tmp_path, request):
         if "faces" in line or re.search(r"unsee check(?!.*--(kinds|only))", line):
             request.getfixturevalue("models")
         for name in [
-            *re.findall(r"(?<!-o )(?<![\w.])\w+\.(?:jpg|png|mp4|mov|unsee)\b", line),
+            *re.findall(r"(?<!-o )(?<![\w.])\w+\.(?:jpg|png|mp4|mov|pdf|unsee)\b", line),
             "trip/a.jpg",
         ]:
             if name.endswith("unsee"):
                 shutil.copy(ROOT / "tests/stored/1/region.unsee", tmp_path / name)
+            elif name.endswith("pdf"):
+                (tmp_path / name).write_bytes(pdfs.with_pictures(photo()))
             elif name.endswith(("mp4", "mov")):
                 clips.write(tmp_path / name, clips.sliding(2))
             else:
