@@ -22,6 +22,7 @@ from unsee.io.pdf import document
 
 CODED = pdfs.with_pictures(background(), photo())
 MISREAD = ("wrong signs and figures", "wide forms", "type 3 of size 3", "stacked", "negative size")
+MISREAD += ("mapped to signs", "mapped to another script")
 
 
 @pytest.fixture(scope="module")
@@ -106,6 +107,11 @@ def test_an_annotation_shows_only_if_its_layer_is_on(subtype):
 def test_a_code_that_fills_a_scan_is_still_found():
     source = pdfs.with_pictures(np.pad(code(), 16, constant_values=255))
     assert codes_in(source) == [PAYLOAD] and codes_in(unsee.hide(source)) == []
+
+
+def test_figures_that_a_stroke_leaves_only_the_ends_of_are_not_shown():
+    source = Pdf().page(text("58213907", size=20) + "35 201.5 120 11.3 re f").saved()
+    assert "58213907" in layer(source) and "5821" not in layer(unsee.hide(source))
 
 
 def test_a_glyph_that_stands_for_other_text_does_not_bring_it_along():

@@ -65,6 +65,14 @@ def _scan(pdf, words):
     return f"q {place} cm/I Do Q ", f"/XObject<</I {pdf.image(image)}>>"
 
 
+def _in_own_font(pdf, words, meanings):
+    own = mapped(pdf, dict(zip(sorted(set(words) - {" "}), meanings, strict=False)))
+    resources = own.replace("<</F ", f"<</F{FONT}/G ").replace(
+        "Helvetica/Encoding/WinAnsiEncoding/", "Courier/"
+    )
+    return text(words, y=120).replace("/F", "/G"), "", resources
+
+
 def _prose(words):
     return text("Please write with any of your questions to", y=140) + text(words, y=120)
 
@@ -82,6 +90,16 @@ def wrong_map(pdf, words):
 @way
 def wrong_signs_and_figures(pdf, words):
     return _prose(words), "", mapped(pdf, {"@": "a", "4": "x"})
+
+
+@way
+def mapped_to_signs(pdf, words):
+    return _in_own_font(pdf, words, "!#$%&*+,-/:;<=>?^_~")
+
+
+@way
+def mapped_to_another_script(pdf, words):
+    return _in_own_font(pdf, words, map(chr, range(0x430, 0x450)))
 
 
 @way

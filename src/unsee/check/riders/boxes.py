@@ -98,8 +98,8 @@ def _box(name: bytes, body: bytes, depth: int = 0) -> Iterator[Finding]:
         yield from fields.told(findings.LOCATION, body[8:], "a dash camera's log")
     elif name == b"mpvd":
         yield Finding(findings.VIDEO, "a motion photo's box")
-        for own in children(body) if depth < _MOST_DEPTH else ():
-            yield from _box(*own, depth + 1)
+        for own, value in children(body) if depth < _MOST_DEPTH else ():
+            yield from _box(own, value, depth + 1)
     elif name in (b"sefd", b"PICT"):
         yield from unknown.read(body, "a maker's box")
         if re.search(rb"\0\0\0.ftyp", body, re.DOTALL):

@@ -44,7 +44,8 @@ def _is_garbled(words: list[Word], rgb: Array) -> bool:
         text = "".join(word.text for word in sample)
         if sum(map(counts, text)) >= 4:
             agreement, seen = likeness(sample, rgb)
-            is_readable = text.isascii() or (seen.is_telling and seen.confidence > 0.98)
+            is_telling = seen.is_telling or sum(map(str.isdecimal, seen.text)) > 5
+            is_readable = text.isascii() or (is_telling and seen.confidence > 0.98)
             if agreement < 0.6 and is_readable:
                 return True
     return False
@@ -52,6 +53,10 @@ def _is_garbled(words: list[Word], rgb: Array) -> bool:
 
 def _counts(character: str) -> bool:
     return character == "@" or (character.isalnum() and character < _LATIN)
+
+
+def _is_latin(text: str) -> bool:
+    return text.isascii() or sum(map(_counts, text)) > 1
 
 
 def _glyphs(word: Word) -> list[_Glyph]:
@@ -102,7 +107,7 @@ def _sample(words: dict[Word, set[_Glyph]], wanted: set[_Glyph]) -> list[Word]:
 
 def _wrong_glyphs(words: list[Word], rgb: Array) -> set[_Glyph] | None:
     """Of one font, or None if it is garbled as a whole. The reader slips, so each has two tries."""
-    latin = {word.text: word for word in words if sum(map(_counts, word.text)) > 1}
+    latin = {word.text: word for word in words if _is_latin(word.text)}
     left = {word: set(_glyphs(word)) for word in latin.values()}
     right, wrong = _compared(_sample(left, used := set().union(*left.values())), rgb)
     if len(wrong) <= 2 * _MOST_WRONG:
