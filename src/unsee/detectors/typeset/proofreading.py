@@ -2,8 +2,10 @@
 
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import SequenceMatcher
 
+import cv2
 import numpy as np
 
 from unsee.core.arrays import Array
@@ -15,7 +17,9 @@ from unsee.detectors.typeset.lines import as_line, lines_of
 
 _LOOKALIKES = str.maketrans("01l|", "oiii")
 _LATIN = "\u0250"  # the first character after its letters
-_SURE, _HEIGHT = 0.9, 48
+_SURE = 0.9
+_SMALL_SIGNS = ".,:;-_'\"’"  # the reader often drops them
+_HEIGHT, _ROOM = 48, 4  # pixels of a strip, and above and below its words
 _MOST_WRONG = 5  # glyphs of a font whose others are still believed
 _Glyph = tuple[str, int]
 """A character and its width, since a map may give one character for several glyphs."""
@@ -60,7 +64,7 @@ def _is_latin(text: str) -> bool:
 
 
 def _glyphs(word: Word) -> list[_Glyph]:
-    widths = (round(8 * (end - start) / word.height) for start, end in word.edges.tolist())
+    widths = (round(200 * (end - start) / word.height) for start, end in word.edges.tolist())
     return list(zip(word.text, widths, strict=True))
 
 
@@ -68,10 +72,12 @@ def _side_by_side(words: list[Word], rgb: Array) -> Line:
     """Read as one line, which takes half the time."""
     parts = []
     for word in words:
-        step, room = word.height / _HEIGHT, 0.15 * word.height
-        corner = np.array([word.start - room, word.top]) @ (turn := axes(word.angle))
-        width = round((word.end - word.start + 2 * room) / step)
-        parts.append(straightened(rgb, corner, turn, (step, step), (width, _HEIGHT)))
+        step, turn = word.height / (_HEIGHT - 2 * _ROOM), axes(word.angle)
+        corner = np.array([word.start - step, word.top]) @ turn
+        size = round((word.end - word.start) / step) + 2, _HEIGHT - 2 * _ROOM
+        part = straightened(rgb, corner, turn, (step, step), size)
+        paper = np.median(part[0], axis=0).tolist()
+        parts.append(cv2.copyMakeBorder(part, _ROOM, _ROOM, 2, 2, cv2.BORDER_CONSTANT, None, paper))
     strip = np.hstack(parts)
     whole = Word("-", 0, np.array([(0, strip.shape[1])]), 0, _HEIGHT)
     return reader.skimmed(strip, as_line([whole], strip).box)
@@ -94,13 +100,19 @@ def _compared(words: list[Word], rgb: Array) -> tuple[set[_Glyph], set[_Glyph]]:
     return right - wrong, wrong
 
 
-def _sample(words: dict[Word, set[_Glyph]], wanted: set[_Glyph]) -> list[Word]:
-    """Short words that have all these glyphs between them. They are taken out of `words`."""
+def _sample(words: dict[Word, set[_Glyph]], wanted: set[_Glyph], *, trims: bool) -> list[Word]:
+    """Short words that have all these glyphs between them.
+
+    With `trims`, they lose the ends that add nothing. That is faster to read, but less sure.
+    """
     holders = {word: own & wanted for word, own in words.items()}
     chosen = []
     while holders := {word: own for word, own in holders.items() if own}:
-        chosen.append(best := max(holders, key=lambda w: len(holders[w]) / (len(w.text) + 1)))
-        done = words.pop(best)
+        best = max(holders, key=lambda word: len(holders[word]) / (len(word.text) + 1))
+        places = [place for place, glyph in enumerate(_glyphs(best)) if glyph in holders[best]]
+        part = slice(places[0], places[-1] + 1) if trims else slice(None)
+        chosen.append(replace(best, text=best.text[part], edges=best.edges[part]))
+        done = holders[best]
         holders = {word: own - done for word, own in holders.items()}
     return chosen
 
@@ -109,9 +121,12 @@ def _wrong_glyphs(words: list[Word], rgb: Array) -> set[_Glyph] | None:
     """Of one font, or None if it is garbled as a whole. The reader slips, so each has two tries."""
     latin = {word.text: word for word in words if _is_latin(word.text)}
     left = {word: set(_glyphs(word)) for word in latin.values()}
-    right, wrong = _compared(_sample(left, used := set().union(*left.values())), rgb)
+    used = set[_Glyph]().union(*left.values())
+    right, wrong = _compared(_sample(left, used, trims=True), rgb)
     if len(wrong) <= 2 * _MOST_WRONG:
-        wrong -= _compared(_sample(left, wrong), rgb)[0]
+        doubtful = wrong | {glyph for glyph in used - right if glyph[0] not in _SMALL_SIGNS}
+        cleared, again = _compared(_sample(left, doubtful, trims=False), rgb)
+        wrong = (wrong - cleared) | (again & doubtful)
     is_vouched_for = len(right) > 0.8 * len(used) and 2 * len(latin) > len({w.text for w in words})
     is_garbled = len(wrong) > _MOST_WRONG or (not is_vouched_for and _is_garbled(words, rgb))
     return None if is_garbled else wrong
