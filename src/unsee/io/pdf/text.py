@@ -74,7 +74,7 @@ def _span(character: Character, changed: Array) -> float:
     if is_block and character.text.isalnum():  # a bar's glyph
         return 0
     if character.text.isascii() and character.text.isalnum():  # a stroke may leave only its ends
-        height = np.count_nonzero(changed.max(axis=1))
+        height = int(np.count_nonzero(changed.max(axis=1)))
     # Rounding makes the box up to two pixels larger than the ink.
     return float(min(width / max(right - left - 2, 1), height / max(bottom - top - 2, 1)))
 
