@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from layouts import laid_out
 from pictures import covered
-from PIL import ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 from writing import read, share, written
 
 import unsee
+from unsee.detectors.ocr.detector import detect
 from unsee.detectors.pii import dates, personal, spans
 from unsee.detectors.pii.forms.fields import Form
 
@@ -32,16 +33,21 @@ ITEMS = {
         "Last name: ⟦Long⟧   Occupation: Teacher",
         "Cognome       ⟦Fiore⟧",
         "⟦Cage⟧          ⟦Jamie⟧\nLast Name     First Name",
+        "姓名\n⟦张伟⟧\n⟦李娜⟧",
+        "Last name\n⟦H   A   R   T   L   E   Y⟧",
+        f"Passenger{' ' * 60}⟦Summer Field⟧",
         "姓名 ⟦王小明⟧",
         "氏名: ⟦山田 太郎⟧",
         "⟦VEXLEY/NORA MS⟧",
     ],
+    spans.USER: ["Username: ⟦jdoe84⟧", "Username\n⟦glong79⟧\nPassword"],
     spans.ADDRESS: [
         "⟦418 ALDER ROW APT 6⟧\n⟦DAYTON OH 45402⟧",
         "Wir wohnen jetzt in der ⟦Lindenstraße 14, 50674 Köln⟧ im Hinterhaus",
         "⟦12 rue des Tilleuls⟧\n⟦69003 Lyon⟧\nFacture du 29/01/2021",
         "Send it to ⟦Flat 3, 27 Harrow Road, Leeds LS6 2QT⟧ by Friday",
         "⟦Calle del Olmo 7, 28012 Madrid⟧",
+        "Address: ⟦Rose Cottage, Mill Lane⟧",
         "住所: ⟦東京都千代田区霞が関2-1-2⟧",
     ],
     spans.BIRTH: [
@@ -49,6 +55,13 @@ ITEMS = {
         "Geburtsdatum: ⟦14.03.1988⟧",
         "Date de naissance          ⟦14/03/88⟧",
         "she was born on ⟦March 14, 1988⟧ in the evening",
+        "Date of birth (DD/MM/YYYY): ⟦03/08/1979⟧",
+        "DOB (DD/MM/YYYY)          ⟦03/08/1979⟧",
+        "Date et lieu de naissance : ⟦03/08/1979⟧ à Lille",
+        "born in Leeds on ⟦3 August 1979⟧",
+        "Birthday: ⟦August 3⟧",
+        "Date of birth\nDay     Month     Year\n⟦03⟧      ⟦08⟧        ⟦1979⟧",
+        f"Date of birth{' ' * 60}⟦3 Aug 1979⟧",
         "出生 ⟦1988年3月14日⟧",
         "生年月日 ⟦昭和63年3月14日⟧",
         "Gender\n⟦1/6/58⟧\nDate of Birth",
@@ -63,6 +76,12 @@ ITEMS = {
         "Número de póliza: ⟦77-120934⟧",
         "N° de dossier : ⟦2024-88812⟧",
         "Meeting ID: ⟦393 6049 1036⟧",
+        "Vielfliegernummer: ⟦992003847⟧",
+        "Reservation: ⟦XKQ7PL⟧",
+        "Patient: ⟦4471902⟧",
+        "Account number: ⟦12345678, 87654321⟧",
+        "Passport number\n⟦5   3   3   4   0   1   8   7   2⟧",
+        "Policy number\n⟦PL-882910⟧\npending\n⟦PL-771204⟧\n\n⟦PL-660011⟧",
         "予約番号 ⟦8841207⟧",
         "Patient ID   Room\n⟦5521904⟧      3\n⟦5521977⟧      4",
         "⟦012345abcd67⟧\nPatient number (as on the card)",
@@ -84,6 +103,9 @@ def test_an_item_is_covered_and_nothing_else(label, marked):
         "First name\nLast name\nDate of birth\nSubmit",
         "Name        Size\nreport.pdf  12 kB",
         "name: postgres",
+        "- name: DB_HOST\n  valueFrom:\n    secretKeyRef:\n      name: db",
+        "Tax: 1200",
+        "a bolt of 10 mm 55219",
         "Account balance: 1,204.50",
         "Order number 5521904\nDate of issue 02.05.2021",
         "Flight    Gate    Seat\nXY 204    B12     14A",
@@ -109,7 +131,7 @@ def test_an_identity_card_needs_no_labels():
         "PERSONALAUSWEIS\n⟦12.08.1964⟧\n\n\n⟦44227 DORTMUND⟧\n⟦UFERSTR.8⟧",
         "DRIVER LICENSE\n4dLIC#⟦WDLABCD456DG⟧\n\n\n⟦01/06/1958⟧",
         "HEALTH INSURANCE CARD\n⟦01/06/1958⟧\n\n\n⟦8025000002⟧",
-        "UPS GROUND\n\n\nSHIP TO:\n⟦GREEN DAY⟧\n⟦+49 30 901820⟧\n⟦418 ALDER ROW⟧\n⟦DAYTON OH 45402⟧",
+        "UPS\n\n\nSHIP TO:\n⟦GREEN DAY⟧\n⟦+49 30 901820⟧\n⟦418 ALDER ROW⟧\n⟦DAYTON OH 45402⟧",
     ],
 )
 def test_the_sort_of_document_says_what_is_personal(card):
@@ -164,3 +186,19 @@ def test_the_users_own_name_can_be_left():
     assert share(covered(unsee.scan(picture, kinds="pii"), shape), name) == 1
     regions = unsee.scan(picture, kinds="pii", exclude_match="Odile Brancard")
     assert len(regions) == 1 and share(covered(regions, shape), name) == 0
+
+
+def test_a_tables_short_cells_are_not_taken_for_one_large_word():
+    table = Image.new("RGB", (780, 560), "white")
+    columns = {
+        36: "Name,Ana Ruiz,Ben Cole,Eva Stone,Tim Ash,Lena Vogt",
+        148: "Date of birth,03/04/1981,07/09/1966,,01/02/1990,22/06/1972",
+        280: "Policy number,PL-882910,pending,PL-771204,PL-660011,PL-550342",
+        428: "Status,Active,New,Active,Active,Lapsed",
+    }
+    for left, cells in columns.items():
+        for row, cell in enumerate(cells.split(",")):
+            ImageDraw.Draw(table).text((left, 28 + 45 * row), cell, "black", font_size=16)
+            ImageDraw.Draw(table).line((18, 60 + 45 * row, 500, 60 + 45 * row), "#ddd")
+    lines = detect(np.asarray(table), (560, 780)).lines
+    assert len(lines) == 23 and max(line.height for line in lines) < 45

@@ -48,6 +48,9 @@ def repeats(marked, source="", payloads=()):
         ("Account number: 4410 2298 73", "paid from ⟦4410229873⟧ or, misread, ⟦4410229813⟧"),
         ("Surname: Brown\nFirst name: Will", "⟦WILLBROWNMR⟧ says he will wear brown shoes"),
         ("password = tulipGarage81", "try ⟦tulipGarage81⟧ again"),
+        ("password: sunshine", "echo ⟦sunshine⟧ to log in"),
+        ("Passcode: 4821", "just type ⟦4821⟧ and not 48210"),
+        ("kmeyer@box:~$ ls", "-rw-r--r-- 1 ⟦kmeyer⟧ staff"),
         ("姓名: 王小明", "这是⟦王小明⟧的票"),
     ],
 )

@@ -97,10 +97,17 @@ def _with_large(lines: list[Box], coarse: list[Box], least: float) -> list[Box]:
     """Large letters are missed or found in pieces at full size; small ones merge when shrunk."""
     large = [box for box in coarse if box.height > least and box.score > 0.6]
     inside, around = _shares(lines, large), _shares(large, lines)
-    heights = np.array([line.height if line.length > 3 * line.height else np.inf for line in lines])
+    heights = np.array([line.height for line in lines])
+    # One long line is no piece of a letter, and nor are a few clear ones, as in a table's column.
+    weights = np.array(
+        [
+            max(line.length > 3 * line.height, (line.score > 0.85) * (2 + line.is_long) / 6)
+            for line in lines
+        ]
+    )
     is_new = [
         around[index].max(initial=0) < 0.7
-        and not (heights[inside[:, index] > 0.6] < 0.55 * box.height).any()
+        and weights[(inside[:, index] > 0.6) & (heights < 0.55 * box.height)].sum() < 0.99
         for index, box in enumerate(large)
     ]
     is_piece = inside[:, np.array(is_new, bool)].max(axis=1, initial=0) > 0.7

@@ -62,6 +62,8 @@ def in_text(text: str) -> list[Span]:
 
 
 def _under(label: str, row: Row, recognise: _Recogniser) -> list[Span]:
+    if re.fullmatch(r"[A-Za-z]+:", row.text.string):  # a label itself, such as "valueFrom:"
+        return []
     shift = len(label) + 1
     found = recognise(label + spans.APART + row.text.string) if shift <= _LONGEST_LABEL else ()
     return [replace(s, start=s.start - shift, end=s.end - shift) for s in found if s.start >= shift]
@@ -79,16 +81,20 @@ def _with_labels(row: Row, recognise: _Recogniser) -> list[Span]:
 
 
 def _down_columns(rows: list[Row]) -> Iterator[tuple[Row, Span]]:
-    """A table's heading holds for as long as the cells under it are items by it."""
+    """A table's heading holds for as long as the cells under it are items, or one says "n/a"."""
     below: dict[Row | None, list[Row]] = {}
     for row in rows:
         below.setdefault(row.above, []).append(row)
     for head in rows:
-        cells, seen = list(below.get(head, ())), {head}
+        cells, seen, held = list(below.get(head, ())), {head}, set[Row]()
         while cells and not spans.digits(head.text.string):
-            if (cell := cells.pop()) not in seen and (own := _under(_heading(head), cell, in_text)):
-                seen.add(cell)
-                yield from ((cell, span) for span in own)
+            if (cell := cells.pop()) in seen:
+                continue
+            seen.add(cell)
+            own, text = _under(_heading(head), cell, in_text), cell.text.string
+            yield from ((cell, span) for span in own)
+            held.update([cell] * bool(own))
+            if own or (cell.above in held and len(text) < 12 and not spans.digits(text)):
                 cells += below.get(cell, ())
 
 

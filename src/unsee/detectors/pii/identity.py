@@ -11,6 +11,7 @@ from unsee.detectors.pii.spans import Span
 _MRZ = re.compile(r"(?:[A-Z0-9<«‹>()][a-z]?[ \u2009]?){18,}")
 _DATES_AND_SEX = re.compile(r"[0-9OIZSB]{7}[MF<X][0-9OIZSB]{7}")
 _SSN = re.compile(r"(?<![\d-])\d{3}( ?[-.] ?| |)\d{2}( ?[-.] ?| |)\d{4}(?!-?\d)")
+_LAST_FOUR = re.compile(r"(?<![xX*•])[xX*•]{3}\s?-\s?[xX*•]{2}\s?-[\s:_]*(\d(?: ?\d){3})(?!\d)")
 SSN_LABEL = r"ss[n#]|s\.s\.n|social[ _]?security"
 _TAX_LABEL = rf"{SSN_LABEL}|social|i?tin|tax(?:payer)?"
 
@@ -40,6 +41,7 @@ def social_security_numbers(text: str) -> Iterator[Span]:
             has_shape and not spans.follows(spans.OTHER_NUMBER, text, start)
         ):
             yield Span(*found.span(), spans.SSN)
+    yield from (Span(*found.span(1), spans.SSN) for found in _LAST_FOUR.finditer(numeric))
     for found in re.finditer(r"\d(?:[ .-]{0,2}\d){7,9}(?!\d)", numeric):  # a digit lost or gained
         if spans.follows(SSN_LABEL, text, found.start()):
             yield Span(*found.span(), spans.SSN, spans.LABELLED)

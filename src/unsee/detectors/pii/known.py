@@ -1,5 +1,6 @@
 """Values that were found once, and the other places where they stand. They are only in memory."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -54,9 +55,13 @@ class Known:
                         self._beginnings.add(way)
             for name in _ASIAN.findall(text):
                 self._add_code(label, name)
-        elif len(set(plain := re.sub(r"[\W_]", "", text))) > 1 and len(plain) >= 5:
-            is_word = plain.isalpha() and network.is_common(plain)
-            if not is_word and not (plain.isdigit() and len(plain) < 6):
+        elif len(set(plain := re.sub(r"[\W_]", "", text))) > 1:
+            is_secret = label == spans.CREDENTIAL
+            if plain.isdigit():
+                least = 4 if is_secret else 6
+            else:
+                least = (6 if is_secret else math.inf) if network.is_common(plain) else 5
+            if len(plain) >= least:
                 self._add_code(label, text)
 
     def _is_name(self, way: str) -> bool:

@@ -58,8 +58,11 @@ def _values(found: _Items) -> Iterator[machine.Value]:
             yield from machine.in_passport_line(text)
         elif span.label == spans.NAME and span.certainty == spans.SHAPED:  # by the tagger alone
             yield from ((span.label, word) for word in text.split() if not network.is_common(word))
+        elif span.label == spans.HOLDER and span.certainty > spans.POSSIBLE:
+            yield spans.NAME, text
         elif (
-            span.label in (*_REPEATED, spans.NAME, spans.BIRTH) and span.certainty > spans.POSSIBLE
+            span.label in (*_REPEATED, spans.NAME, spans.USER, spans.BIRTH)
+            and span.certainty > spans.POSSIBLE
         ):
             yield span.label, text
 

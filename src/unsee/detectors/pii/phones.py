@@ -12,7 +12,7 @@ _PHONE = re.compile(r"(?<![0-9])(?:\(?\+ ?)?\(?[0-9]+(?:(?: ?[-./()] ?| {1,2}|\)
 LABEL = r"""(?x:
     t[eé][l1]|t[eé][l1][eé](?:ph|f)o{1,2}n\w{0,7}|telem[oó]vel|telefax|t[l1][fm](?:no)?|tfno?
     |ph|phone|landline|cell?|cellphone|cell?ul(?:ar|are|aire)|mob(?:il\w?|iele?|ilfunk|iltelefon)?
-    |m[oó]v[ie]l|handy|natel|ruf(?=n)|festnetz|durchwahl|portable|gsm|kom[oó]rk\w{1,3}|puh(?:elin)?
+    |m[oó]v[ie]l|handy|natel|ruf(?=n)|festnetz|durchwahl|portable|gsm|kom(?:[oó]rk\w{1,3})?|puh(?:elin)?
     |matkapuhelin|cep|fax|sms|whats\ ?app|viber|hotline|helpline|h/?p|my\ number|recapito
     |тел(?:ефон)?|моб\w*|τηλ\w*|κινητό
     |[电電][话話]|手[机機]|[传傳]真|座机|联系方式|携帯|連絡先|전화|휴대폰|핸드폰|연락처|팩스)"""
@@ -169,5 +169,5 @@ def _in_run(text: str, numeric: str, run: re.Match[str]) -> Iterator[Span]:
 def phones(text: str) -> Iterator[Span]:
     numeric = spans.numeric(text)
     for run in _PHONE.finditer(numeric):
-        if len(run[0]) >= 7:
+        if len(spans.digits(run[0])) >= 7:
             yield from _in_run(text, numeric, run)

@@ -48,6 +48,7 @@ _HOME = re.compile(
     re.VERBOSE,
 )
 _LOGIN = r"(?P<name>[A-Za-z_](?:[\w.-]|\u2009(?=[\w.-]*@)){0,31})"
+_LABEL = r"(?i:user\s?name|login|benutzername|identifiant|usuario)"
 _HOST = r"(?P<host>(?:[A-Za-z]|\d{1,3}\.\d+\.|[\da-f]{12})[\w.\u2009-]*)"
 _PROMPTS = [
     re.compile(pattern)
@@ -57,6 +58,8 @@ _PROMPTS = [
         rf"\({_LOGIN}\s?[@㉿]\s?{_HOST}\)\s?-\s?\[",
         rf"^(?:\(\S+\)\s)?{_HOST}:\s?\S+\s{_LOGIN}\$(?:\s|$)",
         rf"\b(?:ssh|scp|sftp|rsync|mosh)\s(?:\S+\s)*?{_LOGIN}@{_HOST}",
+        rf"(?:^|\s)~{_LOGIN}/",
+        rf"^{_LABEL}\s?:\s*{_LOGIN}$",
     )
 ]
 _OWNED_HOST = re.compile(r"(?i)\w+(?=-(?:macbook|mbp|imac|mac-|air\b))")
@@ -95,3 +98,7 @@ def user_names(row: Row) -> Iterator[Span]:
         yield from handles(text)
     for reading in sorted(row.text.readings):
         yield from logins(reading)
+    beside = (other.text.string for other in (row.before, row.above) if other)
+    is_labelled = any(re.fullmatch(rf"{_LABEL}[\s:*]*", label) for label in beside)
+    if is_labelled and re.fullmatch(r"[a-z][\w.-]+", text) and text not in (*_NOBODY, "password"):
+        yield Span(0, len(text), spans.USER, spans.LABELLED)

@@ -1,15 +1,16 @@
 """Values that stand after a personal label, or beside it, below it or down its column."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from itertools import pairwise
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, takewhile
 
 from unsee.detectors.ocr.layout import Row
 from unsee.detectors.ocr.models import IDEOGRAPHS
 from unsee.detectors.pii import spans
 from unsee.detectors.pii.forms import labels, values
-from unsee.detectors.pii.forms.cells import Cell, Sheet, breaks
+from unsee.detectors.pii.forms.cells import BOXED, Cell, Sheet, breaks
 from unsee.detectors.pii.spans import Span
 from unsee.detectors.pii.tagger import network
 
@@ -22,6 +23,8 @@ _SHAPES: dict[str, Callable[[str], values.Place]] = {
 }
 _BOOKING = re.compile(r"(?i)book|buch|boek|bok|r[eé][sz]er|pnr|lo[ck]a[tl]|confirm|prenot|[订予]")
 _BETWEEN_LABELS = re.compile(r"(?:[\s/|.,()&*-]|\bs\b|\(\w{1,2}\))*")
+_HINT = re.compile(r"\(\D*\)[\s:*]*")  # such as "(DD/MM/YYYY)"
+_ODD_CELLS, _FURTHEST_CELL = 2, 7  # that a column may have between two values, within these heights
 _LIKELY, _POSSIBLE = 0.5, 0.15  # that a value is a name, after the word "Name"
 
 
@@ -92,6 +95,7 @@ def _parted(row: Row) -> tuple[list[Label], list[Cell]]:
         cells.append(_cell(row, start, min(stops, default=end)))
         for one, is_prose in zip(own, prose, strict=True):
             rest = _cell(row, one.end, min((n for n in stops if n >= one.end), default=end))
+            rest = None if rest and _HINT.fullmatch(rest.text) else rest
             found.append(Label(Cell(row, one.start, one.end), one.label, rest, is_prose))
             cells += [] if is_prose else [rest]
     return found, list(filter(None, cells))
@@ -118,7 +122,12 @@ class Form:
     def _value(self, label: Label, cell: Cell | None) -> Cell | None:
         if cell is None or cell in self._headings:
             return None
+        if boxed := BOXED.search(cell.text):
+            is_valid = _SHAPES[label.announces]("".join(boxed[0].split()))
+            return Cell(cell.row, cell.start + boxed.start(), cell.end) if is_valid else None
         place = _SHAPES[label.announces](cell.text)
+        if not place and label.announces == spans.ADDRESS and label.has_colon:
+            place = values.name(cell.text) if cell.text.lstrip(": ")[:1].isupper() else None
         if not place and label.announces == spans.IDENTIFIER and _BOOKING.search(label.cell.text):
             place = values.letter_code(cell.text)
         return place and Cell(cell.row, cell.start + place[0], cell.start + place[1])
@@ -133,12 +142,35 @@ class Form:
         return None
 
     def _below(self, label: Label, is_valid: Callable[[Cell], bool]) -> Iterator[Cell]:
-        """For as long as the column holds such values."""
+        """For as long as the column holds such values. An odd or empty cell does not end it."""
         value, seen = self._first(label, self._sheet.column(label.cell)), set[Row]()
-        while value and (value.row not in seen) and (not seen or is_valid(value)):
+        while value and value.row not in seen:
             seen.add(value.row)
             yield value
-            value = self._value(label, next(iter(self._sheet.column(value)), None))
+            lower = self._sheet.column(value, reach=_FURTHEST_CELL)[: 1 + _ODD_CELLS]
+            cells = takewhile(lambda cell: cell not in self._headings, lower)
+            found = (self._value(label, cell) for cell in cells)
+            value = next((one for one in found if one and is_valid(one)), None)
+
+    def _far_right(self, label: Label) -> list[Cell]:
+        """As in a list whose values are set against the right margin."""
+        cell = None if label.rest else self._sheet.right(label.cell, math.inf)
+        return list(filter(None, [self._value(label, cell)]))
+
+    def _day_month_year(self, label: Label) -> list[Cell]:
+        """A date of birth in three fields, which may have headings of their own."""
+        firsts = (
+            self._sheet.right(label.cell),
+            *self._sheet.column(label.cell, reach=_FURTHEST_CELL)[:3],
+        )
+        for first in filter(None, firsts if label.announces == spans.BIRTH else ()):
+            cells = [first]
+            while len(cells) < 3 and (following := self._sheet.right(cells[-1])):
+                cells.append(following)
+            place = values.birth_date(" ".join(cell.text for cell in cells))
+            if place and place[0] == 0:
+                return cells
+        return []
 
     def _shaped(self, label: Label) -> list[Cell]:
         """Dates, numbers and addresses, whose shape says which neighbour is meant."""
@@ -152,9 +184,9 @@ class Form:
             return [beside]
         if label.announces == spans.ADDRESS:
             below = [] if beside else list(self._below(label, lambda _: False))
-            return [beside] if beside else below
-        found = list(self._below(label, lambda _: True))
-        return found or list(filter(None, [self._above(label)]))
+            return [beside] if beside else below or self._far_right(label)
+        found = list(self._below(label, lambda _: True)) or self._day_month_year(label)
+        return found or self._far_right(label) or list(filter(None, [self._above(label)]))
 
     def _above(self, label: Label) -> Cell | None:
         """Some forms print each label under its line. A name may belong to a label above it."""
@@ -168,22 +200,26 @@ class Form:
 
     def _names(self, label: Label) -> list[Cell]:
         """Any word could be one, so the tagger chooses among the neighbours."""
-        if label.is_prose:
+        inline = self._value(label, label.rest)
+        if label.is_prose or (
+            label.has_colon and label.rest and label.cell.text == "name" and not inline
+        ):
             return []
         is_sure = label.announces == spans.NAME or self._is_personal
 
         def chance(cell: Cell) -> float:
             is_asian = re.fullmatch(r"[\u2e80-\u9fff\s・]{2,9}", cell.text)
-            return _LIKELY if is_asian else network.name_chance(cell.text)
+            is_boxed = BOXED.fullmatch(cell.text)
+            return _LIKELY if is_asian or is_boxed else network.name_chance(cell.text)
 
-        inline = self._value(label, label.rest)
         if inline and (label.has_colon or chance(inline) > _POSSIBLE):
             choices = [inline]
         else:
             beside = self._value(label, self._sheet.right(label.cell))
-            below = list(self._below(label, lambda cell: chance(cell) > _LIKELY))
+            below = list(self._below(label, lambda cell: chance(cell) >= _LIKELY))
             above = [cell for cell in [self._above(label)] if cell and chance(cell) > _POSSIBLE]
             others = [] if beside and label.has_colon else below + above
+            others += self._far_right(label) if not beside else []
             choices = list(filter(None, [inline, beside, *others]))
         choices = [c for c in choices if label.announces == spans.NAME or not c.text.islower()]
         chances = list(map(chance, choices))
@@ -201,6 +237,13 @@ class Form:
 
     def values(self) -> Iterator[tuple[Row, Span]]:
         for label in self.labels:
+            if label.announces == labels.MAYBE_NAME and labels.is_numbered(label.cell.text):
+                number = self._value(replace(label, announces=spans.IDENTIFIER), label.rest)
+                if number and label.has_colon:
+                    yield (
+                        number.row,
+                        Span(number.start, number.end, spans.IDENTIFIER, spans.LABELLED),
+                    )
             if label.announces in _SHAPES:
                 is_name = _SHAPES[label.announces] is values.name
                 kind = spans.NAME if is_name else label.announces

@@ -14,6 +14,7 @@ MAYBE_NAME, OTHER = "maybe a name", "other"
 """What a label announces, if it is none of the kind's own labels."""
 
 _WORD = re.compile(r"[^\W\d_\u2e80-\u9fff]+|[#°\u2e80-\u9fff]|\d+")
+_LOOKALIKES = ("in", "mm")  # which have the keys of "LN" and "MRN"
 _LONGEST, _FORGIVING = 32, 9  # letters
 
 
@@ -25,6 +26,16 @@ def key(phrase: str) -> str:
 def shortened(word: str) -> set[str]:
     """Itself, and itself without each letter. Two words one slip apart share one of these."""
     return {word[:place] + word[place + 1 :] for place in range(len(word) + 1)}
+
+
+@cache
+def _things() -> frozenset[str]:
+    return frozenset(map(key, vocabulary.NUMBERED))
+
+
+def is_numbered(text: str) -> bool:
+    """Whether it heads a personal number when a colon follows, as "Ticket" does."""
+    return not text[0].islower() and key(text) in _things()
 
 
 @cache
@@ -48,6 +59,7 @@ def _tables() -> tuple[dict[str, str], dict[str, str]]:
     near = {one: kind for k, kind in long.items() if len(k) >= _FORGIVING for one in shortened(k)}
     numbers = [thing + word for thing, word in product(things, words)]
     numbers += map("".join, product(words, joints, things))
+    numbers = [number.replace("rn", "m") for number in numbers]
     return dict.fromkeys(numbers, spans.IDENTIFIER) | exact, near
 
 
@@ -59,8 +71,13 @@ def _matches(words: list[re.Match[str]], keys: list[str], first: int) -> Iterato
         if len(phrase) > _LONGEST or phrase[-1:].isdigit():
             return
         place = words[first].start(), words[last].end()
+        text, after = words[0].string[slice(*place)], words[0].string[place[1] :]
+        if text.lower() in _LOOKALIKES:
+            continue
         if kind := exact.get(phrase.replace("rn", "m")):
             yield last, Span(*place, kind, spans.SHAPED)
+        elif after.lstrip().startswith(":") and is_numbered(text):
+            yield last, Span(*place, spans.IDENTIFIER, spans.SHAPED)
         elif len(phrase) >= _FORGIVING - 1 and len(keys[first]) > 1 < len(keys[last]):
             for one in sorted(near.keys() & shortened(phrase))[:1]:
                 yield last, Span(*place, near[one], spans.POSSIBLE)

@@ -11,8 +11,8 @@ _LEAD = re.compile(
     r"|[是为は第])*"
 )
 _GROUP = r"(?:[A-Za-z]{0,9}\d[A-Za-z0-9]*|[A-Z]{1,5}\b|[*xX•]{2,}\d*)"
-_CODE = re.compile(rf"\(?{_GROUP}(?:(?:[ \u2009]{{1,2}}|\s?[-./_+)]\s?){_GROUP})*")
-_LETTERS_ONLY = re.compile(r"[A-Z]{5,8}(?![\w ]*\w)|[A-Z]{6}\b")
+_CODE = re.compile(rf"\(?{_GROUP}(?:(?:[ \u2009]{{1,2}}|\s?[-./_+)]\s?|, (?=\d{{5}})){_GROUP})*")
+_LETTERS_ONLY = re.compile(r"[A-Z]{5,8}(?![\w ]*\w)|[A-Z]{6}\b|[A-Z]{3,4}-[A-Z]{3,4}\b")
 _AMOUNT = re.compile(r"\d{1,3}(?:[ ,.]?\d{3})*[.,]\d\d(?: ?[A-Z]{1,3})?|(?:19|20)\d\d")
 _NAME = re.compile(
     r"[^\W\d_](?:[^\W_]|['’.-])*(?:(?:\s?[,/&<·・]\s?|\s)[^\W\d_](?:[^\W_]|['’.-])*){0,7}"
@@ -36,7 +36,10 @@ def birth_date(text: str) -> Place:
     rough = re.compile(r"\w{1,4}(?:[ ./-]{1,2}\w{1,9}){2}(?<=\d)|(?:19|20)\d\d\b|\d{6,9}\b").match(
         spans.numeric(text), start
     )
-    return rough.span() if rough and len(spans.digits(rough[0])) >= 4 else None
+    if rough and len(spans.digits(rough[0])) >= 4:
+        return rough.span()
+    yearless = re.compile(r"[^\W\d]{3,9} \d\d?\b|\d\d?\.? [^\W\d]{3,9}").match(text, start)
+    return yearless.span() if yearless and any(dates.dates(f"{yearless[0]} 2000")) else None
 
 
 def identifier(text: str) -> Place:
@@ -61,7 +64,7 @@ def letter_code(text: str) -> Place:
 def name(text: str) -> Place:
     start = len(text) - len(text.lstrip(" \u2009:=#.*_,;\"'|>)]-"))
     found = _NAME.match(text, start)
-    if not found or _PROMPT.match(found[0]) or text[found.end() :].startswith(("@", "?")):
+    if not found or _PROMPT.match(found[0]) or re.match(r"[@?]|_[A-Z]{2}", text[found.end() :]):
         return None
     return found.span() if len(found[0]) > 1 or found[0] >= "\u2e80" else None
 

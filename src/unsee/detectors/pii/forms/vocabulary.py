@@ -46,6 +46,9 @@ BIRTHS = _listed("""
     fecha nac, f nac, nacido el, nacida el, data di nascita, nascita, nato il, nata il,
     data de nascimento, nascimento, geboortedatum, geboren op, data urodzenia, födelsedatum,
     fødselsdato, syntymäaika, datum narození, dátum narodenia, data nașterii, születési idő,
+    date and place of birth, place and date of birth, geburtsdatum und ort,
+    date et lieu de naissance, fecha y lugar de nacimiento, lugar y fecha de nacimiento, nato a,
+    nata a, luogo e data di nascita,
     doğum tarihi, 出生日期, 出生年月日, 出生年月, 出生, 生日, 生年月日, 誕生日""")
 ADDRESSES = _listed("""
     address, home address, street address, mailing address, postal address, billing address,
@@ -82,7 +85,8 @@ NUMBERED = _listed("""
     rastreio, rastreamento, reunião, utente, paspoort, rijbewijs, polis, rekening, klant,
     boekings, reserverings, zendings, persoons, vergadering, dokumentu, paszportu, dowodu,
     polisy, konta, rachunku, klienta, pacjenta, rezerwacji, biletu, przesyłki, person, kort,
-    kund, kunde, boknings, pasu, dokladu""")
+    kund, kunde, boknings, pasu, dokladu, permis de conduire, historia clínica, skymiles,
+    mileageplus, aadvantage, flying blue, executive club""")
 """What a personal number is the number of. It is a label with one of `NUMBER` before or after."""
 NUMBER = _listed("""
     number, no, num, nr, #, id, ref, reference, code, nummer, n°, nº, numéro, número, numer,
@@ -110,7 +114,7 @@ OTHERS = _listed("""
     gate, seat, zone, terminal, boarding, from, to, depart, departure, arrival, status, phone,
     tel, telephone, mobile, fax, email, e-mail, email address, ip address, mac address,
     web address, server address, city, state, country, title, company, occupation, relationship,
-    marital status, amount, total, balance, description, size, price, notes, comments,
+    marital status, amount, total, tax, steuer, balance, description, size, price, notes, comments,
     user name, file name, host name, company name, product name, password, submit, cancel, save,
     next, continue, back, search, optional, required, information, details, copy, receipt,
     prefix, suffix, initial, order number, order no, invoice number, invoice no, geschlecht,

@@ -21,6 +21,8 @@ _PARAGRAPH = 1.35  # times a block's least spacing
 _LABELS = {tokens.NAME: spans.NAME, tokens.ADDRESS: spans.ADDRESS}
 _CODE = re.compile(r"(?!.*[^\W\d]{2}).*|(?:[A-Z]*\d){2}[A-Z\d]*")
 """No two letters together, or capitals and several digits."""
+_SETTING = re.compile(r"(?m)^[a-z]+(?:[A-Z][a-z]+)+(?=:$)")
+"""A key such as "secretKeyRef", with what it holds on the lines below."""
 _SIGNS = ".,#&/()-"
 
 
@@ -61,7 +63,7 @@ def _joined(block: list[Row]) -> tuple[str, list[int]]:
 
 
 def _least_for_a_name(words: list[re.Match[str]], run: list[int]) -> float:
-    """One word needs more where no sentence backs it, as on a button or after a setting's key."""
+    """One word needs more where no sentence backs it, as on a button or among settings."""
     word = words[run[0]]
     if len(run) > 1:
         return 0
@@ -107,6 +109,8 @@ def tagged(found: dict[Row, list[Span]]) -> Iterator[tuple[Row, Span]]:
         for row, start in zip(block, starts, strict=True):
             for span in found[row]:
                 is_taken[start + span.start : start + span.end] = True
+        for key in _SETTING.finditer(text):
+            is_taken[slice(*key.span())] = True
         read = list(tokens.TOKEN.finditer(text))
         words = [token for token in read if token[0].isalnum()]
         chances = network.chances(read)[[token[0].isalnum() for token in read]]
