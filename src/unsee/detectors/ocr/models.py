@@ -15,13 +15,9 @@ import onnxruntime
 from unsee.core import graphs, networks
 from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
+from unsee.detectors.ocr import skimmer
 
 DETECTOR, READER = "PP-OCRv6_det_small.onnx", "PP-OCRv6_rec_small.onnx"
-SKIMMER = "skimmer"
-"""The reader, changed to take lines 32 pixels high and to know few ideographs. It is twice as fast.
-
-It was trained on that height too. It gives a step for every 4 pixels, and not for every 8.
-"""
 IDEOGRAPHS = "\u2e80"
 """The first character of the Chinese and Japanese scripts."""
 _NEGLIGIBLE = 1e-12
@@ -42,28 +38,15 @@ def _model(name: str) -> Any:
     return model
 
 
-def _skimmer() -> Any:
-    model, kept = _model(READER), classes(SKIMMER)
-    for tensor in model.graph.initializer:
-        if tensor.dims[-1:] == [len(alphabet())]:
-            weights = np.frombuffer(tensor.raw_data, "<f4").reshape(tensor.dims)
-            tensor.raw_data, tensor.dims[-1] = weights[..., kept].tobytes(), len(kept)
-    (pooling,) = (node for node in model.graph.node if node.op_type == "AveragePool")
-    for attribute in pooling.attribute:
-        attribute.ints[:] = {"kernel_shape": [2, 2], "strides": [2, 1]}.get(
-            attribute.name, list(attribute.ints)
-        )
-    return model
-
-
 @cache
 def session(name: str) -> onnxruntime.InferenceSession:
-    return networks.session((_skimmer() if name == SKIMMER else _model(name)).SerializeToString())
+    return networks.session(_model(name).SerializeToString())
 
 
 def load() -> None:
-    for name in (DETECTOR, READER, SKIMMER):
+    for name in (DETECTOR, READER):
         session(name)
+    skimmer.session()
 
 
 @cache
@@ -71,13 +54,6 @@ def alphabet() -> list[str]:
     """By the reader's classes. The first is "no character here"."""
     listed: str = session(READER).get_modelmeta().custom_metadata_map["character"]
     return ["", *listed.splitlines(), " "]
-
-
-@cache
-def classes(name: str) -> Array:
-    """Each of its outputs' place in the alphabet. An ideograph makes the skimmer see some other."""
-    is_known = [name == READER or c < IDEOGRAPHS or n % 24 == 0 for n, c in enumerate(alphabet())]
-    return np.flatnonzero(is_known)
 
 
 def run(name: str, rgb: Array) -> Array:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from unsee.core.arrays import Array
-from unsee.detectors.ocr import combs, detector, layout, reader
+from unsee.detectors.ocr import combs, detector, directions, layout, reader
 
 _WORTH_READING = 0.45
 _ABOVE, _BESIDE = 0.2, 0.3  # margins round all writing, in heights of its line
@@ -26,7 +26,7 @@ class Page:
     @cached_property
     def lines(self) -> list[reader.Line]:
         boxes = [box for box in self.detection.lines if box.score > _WORTH_READING]
-        return reader.read(self._cleared, boxes)
+        return directions.read(self._cleared, boxes)
 
     @cached_property
     def rows(self) -> list[layout.Row]:

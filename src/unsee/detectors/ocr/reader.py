@@ -3,33 +3,43 @@
 import math
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import cv2
 import numpy as np
 
 from unsee.core.arrays import Array
-from unsee.detectors.ocr import models
-from unsee.detectors.ocr.boxes import Box, off_axis, straightened
+from unsee.detectors.ocr import models, skimmer
+from unsee.detectors.ocr.boxes import Box, straightened
 
 THIN = "\u2009"
 """Stands for a space that may be the reader's mistake, since the ink shows little gap there."""
 
 _HEIGHT = 48
-_SIZES = {models.READER: (_HEIGHT, 8), models.SKIMMER: (32, 4)}  # a strip's height, and a step
-_LAG = {models.READER: 2.4, models.SKIMMER: 6.2}  # from a character's first step to its middle
 _STRETCH = 1.12  # the network drops one of two equal characters that stand close
 _CHUNK, _OVERLAP = 1600, 192
 _ENDS = 0.2  # heights of room before and after a line
-_SURE, _CERTAIN = 0.91, 0.985
-_DOUBTFUL = 0.6  # the chance of a skimmed character under which its line is read again
-_EXACTING = re.compile(
-    rf"[@=<_{models.IDEOGRAPHS}-\U0010ffff]|\d(?:[\s(/)-]{{0,2}}\d){{6}}|[a-z]\d|\d[A-Z]+\d|\S{{20}}"
-)
-"""Long numbers, codes and addresses, in which each character counts, and other scripts."""
+SURE = 0.91
+"""The mean chance of the characters of a line that read well."""
 _SIGNS = {"@": 0.001, "=": 0.02, ":": 0.02}
 """Small, they read as 0, 9, a, a dash, a dot or nothing. From these chances they are tried too."""
+
+
+@dataclass(frozen=True)
+class _Network:
+    chances: Callable[[Array], Array]
+    """Of each class, at each step along a strip."""
+    alphabet: Callable[[], list[str]]
+    height: int
+    step: int
+    lag: float
+    """From a character's first step to its middle, in pixels of a strip of the full height."""
+
+
+_READER = _Network(partial(models.run, models.READER), models.alphabet, _HEIGHT, 8, 2.4)
+_SKIMMER = _Network(skimmer.chances, lambda: skimmer.ALPHABET, skimmer.HEIGHT, skimmer.STEP, 2.2)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,12 +62,6 @@ class Line:
         return float(self.chances.mean()) if len(self.chances) else 0.0
 
     @property
-    def is_plain(self) -> bool:
-        """Clear words and short numbers, which need no closer look."""
-        is_clear = self.is_sure and self.chances.min() > _DOUBTFUL
-        return bool(is_clear and not any(map(_EXACTING.search, (self.text, self.variant))))
-
-    @property
     def is_telling(self) -> bool:
         """It has enough letters that would not read the other way up."""
         return self.is_sure and len(re.findall(r"[^\W\dEILNOSXZbdgloq]", self.text)) > 3
@@ -71,7 +75,7 @@ class Line:
     def is_sure(self) -> bool:
         spread = np.diff([-self.box.length / 2, *self.centres, self.box.length / 2]).max()
         is_turned = self.text.count(">") > 3  # a passport's "<<<<" reads well upside down
-        return bool(self.confidence > _SURE and spread < 2 * self.box.height and not is_turned)
+        return bool(self.confidence > SURE and spread < 2 * self.box.height and not is_turned)
 
     def moved(self, shift: Array) -> "Line":
         return replace(self, box=self.box.moved(shift))
@@ -102,20 +106,20 @@ class Line:
         return box.part(left, right, top - box.reach, bottom + box.reach)
 
 
-def _classes(strip: Array, network: str) -> Array:
+def _classes(strip: Array, network: _Network) -> Array:
     """3×N, for each step along the strip: the likeliest class, its chance, and a possible sign."""
-    signs, steps = np.array([models.alphabet().index(sign) for sign in _SIGNS]), np.zeros((3, 0))
-    classes, stride = models.classes(network), _SIZES[network][1]
+    signs, steps = np.array([network.alphabet().index(sign) for sign in _SIGNS]), np.zeros((3, 0))
+    stride = network.step
     for start in range(0, max(strip.shape[1] - _OVERLAP, 1), _CHUNK - _OVERLAP):
-        chances = models.run(network, strip[:, start : start + _CHUNK])
+        chances = network.chances(strip[:, start : start + _CHUNK])
         best, first, seam = chances.argmax(axis=1), start // stride, 0
-        odds = chances[:, np.searchsorted(classes, signs)] / list(_SIGNS.values())
+        odds = chances[:, signs] / list(_SIGNS.values())
         sign = signs[odds.argmax(axis=1)] * (odds.max(axis=1) > 1)
         if start:  # join where both see no character, near the middle of the overlap
             shared = steps.shape[1] - first
             is_busy = (steps[0, first:] > 0) | (best[:shared] > 0)
             seam = int((np.abs(np.arange(shared) - shared / 2) + 48 / stride * is_busy).argmin())
-        own = np.array([classes[best], chances[np.arange(len(best)), best], sign])
+        own = np.array([best, chances[np.arange(len(best)), best], sign])
         steps = np.hstack([steps[:, : first + seam], own[:, seam:]])
     return steps
 
@@ -135,31 +139,31 @@ def _plain(character: str) -> str:
     return {"–": "-", "—": "-", "\u2212": "-", "。": ".", "、": ","}.get(folded, folded)
 
 
-def _read(rgb: Array, box: Box, network: str) -> Line:
+def _read(rgb: Array, box: Box, network: _Network) -> Line:
     half = box.length / 2 + _ENDS * box.height
     width = max(math.ceil(2 * half / box.height * _HEIGHT * _STRETCH / 8), 4) * 8
     step = 2 * half / width
     corner = box.centre - np.array([half, box.height / 2]) @ box.axes
     strip = straightened(rgb, corner, box.axes, (step, box.height / _HEIGHT), (width, _HEIGHT))
-    height, stride = _SIZES[network]
+    height, stride, alphabet = network.height, network.step, network.alphabet()
     shown = cv2.resize(strip, (width * height // _HEIGHT, height), interpolation=cv2.INTER_AREA)
     best, chances, signs = _classes(shown, network)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     runs = np.array([starts, best[starts], *np.maximum.reduceat([chances, signs], starts, axis=1)])
-    is_at = np.pad(runs[3] == models.alphabet().index("@"), 1)
+    is_at = np.pad(runs[3] == alphabet.index("@"), 1)
     is_swallowed = is_at[1:-1] & ~is_at[:-2] & ~is_at[2:]
     starts, best, chances, signs = runs[:, (runs[1] > 0) | is_swallowed]
-    characters = [_plain(models.alphabet()[int(index)]) or THIN for index in best]
+    characters = [_plain(alphabet[int(index)]) or THIN for index in best]
     if re.search("[A-Z0-9]{4}[<ヘへく]{2}", "".join(characters)):  # a passport's filler
         characters = [re.sub("[ヘへく]", "<", character) for character in characters]
-    centres, gaps = starts * stride * width / shown.shape[1] + _LAG[network], _gaps(strip)
+    centres, gaps = starts * stride * width / shown.shape[1] + network.lag, _gaps(strip)
     for index in range(1, len(characters) - 1):
         if characters[index] == " ":
             between = np.diff(np.clip(gaps, centres[index - 1], centres[index + 1]))
             if chances[index] < (0.98 if between.max(initial=0) < 0.15 * _HEIGHT else 0.6):
                 characters[index] = THIN
     signs[[character == ";" for character in characters]] = 0
-    variant = [models.alphabet()[int(s)] or c for s, c in zip(signs, characters, strict=True)]
+    variant = [alphabet[int(s)] or c for s, c in zip(signs, characters, strict=True)]
     inked = np.flatnonzero([not character.isspace() for character in characters])
     kept = slice(inked[0], inked[-1] + 1) if len(inked) else slice(0)
     return Line(
@@ -175,68 +179,8 @@ def _read(rgb: Array, box: Box, network: str) -> Line:
 
 def skimmed(rgb: Array, box: Box) -> Line:
     """A quick reading of a box whose direction is known."""
-    return _read(rgb, box, models.SKIMMER)
+    return _read(rgb, box, _SKIMMER)
 
 
-def _tries(box: Box, guides: list[Line]) -> list[Box]:
-    """The ways to read a box. The first is that of the nearest line that read well.
-
-    The second is that turned round, and the last two are those in a mirror, as a selfie shows them.
-    """
-    alike = [g.box for g in guides if not box.is_long or off_axis(g.box.angle, box.angle) < 0.5]
-    near = min(alike, key=lambda other: math.dist(other.centre, box.centre), default=None)
-    lead, mirrored = (near.angle, near.is_mirrored) if near else (0.0, False)
-    if not box.is_long:
-        return [box.towards(lead, is_mirrored=mirrored)]
-    if near and box.length < 4 * box.height and off_axis(lead, box.angle) < 0.15:
-        box = box.towards(lead)  # a short word's ascenders tilt its box
-    both = [box, box.towards(box.angle + math.pi)]
-    both = both if math.cos(box.angle - lead) >= 0 else both[::-1]
-    ways = [replace(way, is_mirrored=mirrored) for way in both]
-    return ways + [replace(way, is_mirrored=not mirrored) for way in both[::-1]]
-
-
-def _runs_with(box: Box, other: Box) -> bool:
-    return box.is_mirrored == other.is_mirrored and math.cos(box.angle - other.angle) > 0.8
-
-
-def read(rgb: Array, boxes: list[Box]) -> list[Line]:
-    """The boxes in which anything could be read, each turned the way that its writing runs."""
-    guides: list[Line] = []
-    readings: dict[tuple[Box, int, bool, str], Line] = {}
-
-    def by(network: str, box: Box, way: Box) -> Line:
-        key = box, round(way.angle / 0.3) % 21, way.is_mirrored, network
-        if key not in readings:
-            readings[key] = _read(rgb, way, network)
-        return readings[key]
-
-    def turned(box: Box, way: Box, rival: float = -math.inf) -> Line:
-        """Skimmed, and read closely if that may matter: not if it is far worse than a rival."""
-        line = by(models.SKIMMER, box, way)
-        is_latin = max(line.text, default="") < models.IDEOGRAPHS
-        is_enough = line.is_plain or (is_latin and line.worth < 0.7 * rival)
-        return line if is_enough else by(models.READER, box, way)
-
-    def best(box: Box) -> Line:
-        first, *others = _tries(box, guides)
-        line = turned(box, first)
-        is_led = any(_runs_with(guide.box, first) for guide in guides)
-        for way in others:
-            is_reflected = way.is_mirrored != first.is_mirrored
-            is_certain = line.confidence > _CERTAIN and (is_reflected or line.is_telling)
-            if (line.is_sure and is_led) or is_certain:
-                break
-            other = turned(box, way, line.worth)
-            is_better = other.worth > (1.15 if is_led else 1.03) * max(line.worth, 0)
-            if is_better and (not is_reflected or other.confidence > max(line.confidence, _SURE)):
-                line = other
-        return line
-
-    lines = {}
-    for box in sorted(boxes, key=lambda box: -box.length / box.height):
-        lines[box] = line = best(box)
-        guides += [line] * line.is_telling
-    # Digits read well either way up, so they follow the words, which are all known only now.
-    chosen = (line if line in guides else best(box) for box, line in lines.items())
-    return [line for line in chosen if line.text]
+def closely_read(rgb: Array, box: Box) -> Line:
+    return _read(rgb, box, _READER)

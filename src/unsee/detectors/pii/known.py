@@ -1,6 +1,5 @@
 """Values that were found once, and the other places where they stand. They are only in memory."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -56,11 +55,11 @@ class Known:
             for name in _ASIAN.findall(text):
                 self._add_code(label, name)
         elif len(set(plain := re.sub(r"[\W_]", "", text))) > 1:
-            is_secret = label == spans.CREDENTIAL
-            if plain.isdigit():
-                least = 4 if is_secret else 6
-            else:
-                least = (6 if is_secret else math.inf) if network.is_common(plain) else 5
+            least = 5 + plain.isdigit()
+            if label == spans.CREDENTIAL:
+                least = 4 if plain.isdigit() else 5 + network.is_common(plain)
+            elif plain.isalpha() and network.is_common(plain):
+                return
             if len(plain) >= least:
                 self._add_code(label, text)
 
