@@ -29,7 +29,7 @@ def main() -> None:
     parser.add_argument(
         "--parts",
         nargs="+",
-        choices=(names := ["curves", "aware", "utilities", "timed"]),
+        choices=(names := ["curves", "aware", "utilities", "timed", "proved"]),
         default=names,
     )
     parser.add_argument("--methods", help="for the curves (default: the channel and its baselines)")
@@ -53,6 +53,11 @@ def main() -> None:
         if name in given.parts:
             sweep = commands.words("sweep", *data, *common, *parts[name])
             subprocess.check_call(sweep)
+    if "proved" in given.parts:
+        people = [*data, "--group", "identity", "--useful", "male", "--show-originals"]
+        out = folder.with_name(f"{given.secret}-proved")
+        proofs = ["--methods", "channel", "--prove", "0.15,0.25,0.5", "-o", out]
+        subprocess.check_call(commands.words("sweep", *people, *proofs))
     if "timed" in given.parts:
         file = folder.with_name(f"{given.secret}-timed.unsee")
         seconds = commands.taught(

@@ -10,6 +10,7 @@ import numpy as np
 
 from benchmarks import commands, labelled, peers, score, sets
 from benchmarks.paint import COLOUR, Paint
+from benchmarks.pii import NEWER
 from unsee.core.arrays import Array
 
 # Apart from the detector's own rules: an address with "@", and numbers after a telephone's label.
@@ -30,14 +31,14 @@ def _harmless_words(text: str, corners: Array) -> Iterator[tuple[str, Array]]:
             yield word[0], left + (right - left) * (word.start() + word.end()) / 2 / len(text)
 
 
-def _wrongly_covered(title: str, lines: dict[Path, list[tuple[str, Array]]]) -> None:
+def _wrongly_covered(title: str, out: Path, lines: dict[str, list[tuple[str, Array]]]) -> None:
     count, covered = 0, []
-    for path, own in lines.items():
-        paint = Paint.of(labelled.upright(path)).mask
+    for name, own in lines.items():
+        paint = Paint.of(labelled.upright(out / name)).mask
         for word, (x, y) in (pair for line in own for pair in _harmless_words(*line)):
             count += 1
             covered += [word] * int(paint[min(int(y), len(paint) - 1), int(x)])
-    print(f"pii, {title}: {len(covered)} of {count} words, {len(covered) / count:.2%}", covered)
+    print(f"{title}: {len(covered)} of {count} words, {len(covered) / count:.2%}", covered)
 
 
 def _published(work: Path) -> None:
@@ -53,13 +54,15 @@ def _published(work: Path) -> None:
             gone += map(Paint.read(folder, out, name).hides, labels[name])
         print(f"text, {part}: {np.mean(gone):.1%} of {len(gone)}", flush=True)
 
-    out, options = work / "pii", ("--kinds", "pii", "--fill", COLOUR)
-    out.mkdir()  # or a single receipt would take this as its file name
-    commands.seconds(commands.words("hide", *(folder / n for n in receipts), "-o", out, *options))
-    lines = {out / name: [(one.text, one.corners) for one in labels[name]] for name in receipts}
-    _wrongly_covered("receipts", lines)
-    commands.hide(screens, out, *options)
-    _wrongly_covered("screens", {out / p.name: peers.by_ocr(p) for p in sets.pictures(screens)})
+    on_screens = {path.name: peers.by_ocr(path) for path in sets.pictures(screens)}
+    on_receipts = {name: [(one.text, one.corners) for one in labels[name]] for name in receipts}
+    for title, leaving in {"narrower pii": ("--except", NEWER), "pii": ()}.items():
+        out, options = work / title, ("--kinds", "pii", "--fill", COLOUR, *leaving)
+        out.mkdir()  # or a single receipt would take this as its file name
+        paths = (folder / name for name in receipts)
+        commands.seconds(commands.words("hide", *paths, "-o", out, *options))
+        _wrongly_covered(f"{title}, receipts", out, on_receipts)
+        _wrongly_covered(f"{title}, screens", commands.hide(screens, out, *options), on_screens)
 
 
 def main() -> None:

@@ -105,6 +105,7 @@ def test_an_item_is_covered_and_nothing_else(label, marked):
         "name: postgres",
         "- name: DB_HOST\n  valueFrom:\n    secretKeyRef:\n      name: db",
         "Tax: 1200",
+        "sent it now\nstep 9 is done",
         "a bolt of 10 mm 55219",
         "Account balance: 1,204.50",
         "Order number 5521904\nDate of issue 02.05.2021",

@@ -155,7 +155,7 @@ def test_a_sweep_and_an_audit_split_a_command_alike(monkeypatch, system, typed, 
 
 
 def points(**given):
-    names = ("methods", "mses", "epsilons", "lambdas", "utilities", "command", "strengths")
+    names = "methods mses epsilons bounds lambdas utilities command strengths".split()
     return [(p.curve, p.asked) for p in plan.points(**dict.fromkeys(names) | given)]
 
 

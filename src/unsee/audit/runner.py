@@ -224,5 +224,6 @@ def audited(
         },
         averaged=averaged,
         tv_upper_bound=subject.channel.tv_upper_bound if subject.channel else None,
+        tv_proved_bound=subjects.proved_bound(subject, contents.secret_column),
     )
     return Report(findings, verdict.concluded(findings, max_accuracy), shown)

@@ -127,15 +127,17 @@ def _subject(
 
 def _figures(findings: "Findings", tv: float) -> list[str]:
     from unsee.audit.reporting.findings import each_best
+    from unsee.transforms.channel import rounded_up
 
-    cost = findings.utility
+    cost, proved = findings.utility, findings.tv_proved_bound
     lines = [
         f"  {result.attacker:14}{result.accuracy:7.1%}   {result.lower:.1%} to {result.upper:.1%}"
         + ("   {} or {}".format(*result.values) if result.values else "")
         for result in each_best(findings.gated)
     ]
     lines += [
-        f"Total variation: at least {tv:.3f}, with 95% confidence.",
+        f"Total variation: at least {tv:.3f}, with 95% confidence."
+        + (f" It is proved to be at most {rounded_up(proved)}." if proved is not None else ""),
         f"Utility: L1 {cost.l1:.4f}, MSE {cost.mse:.5f}, PSNR {cost.psnr or float('inf'):.1f} dB,"
         f" SSIM {cost.ssim:.3f}, {cost.pixels_changed:.1%} of pixels changed.",
     ]

@@ -12,6 +12,7 @@ from unsee.cli.train_channel import UTILITY_HELP
 from unsee.core.errors import UnseeError
 from unsee.training.channel import settings
 from unsee.training.sweeps import plan
+from unsee.transforms.channel import rounded_up
 
 
 def words(text: str) -> list[str]:
@@ -47,6 +48,7 @@ def declare(parser: ArgumentParser) -> None:
         ),
         ("--max-mse", "max_mses", numbers, f"for channels and baselines (default: {mses})"),
         ("--epsilon", "epsilons", numbers, "for channels"),
+        ("--prove", "prove", numbers, "for channels"),
         ("--utility", "utilities", words, f"for channels, {UTILITY_HELP}"),
         ("--lambda", "privacy_weights", numbers, f"for the autoencoder (default: {lambdas})"),
         ("--strengths", "strengths", words, "for the command"),
@@ -81,6 +83,14 @@ def _table(rows: list[dict[str, Any]]) -> str:
     return "\n".join(map(report.printable, lines))
 
 
+def _bounds(point: training.SweepPoint) -> str:
+    return (
+        f"The total variation of {point.name} is at least {point.row['tv_lower_bound']:.3f}, as"
+        f" measured, and at most {rounded_up(point.row['tv_proved_bound'])}, as proved for one"
+        " release of a picture like these."
+    )
+
+
 def run(*, output: Path, seed: int | None, as_json: bool, **given: Any) -> int:
     source = data.Data.taken_from(given)
     for name in given["utilities"] or ():
@@ -97,6 +107,7 @@ def run(*, output: Path, seed: int | None, as_json: bool, **given: Any) -> int:
     if not rows:
         raise UnseeError(failures[0])
     report.close(
+        *(_bounds(point) for point in points if point.row.get("tv_proved_bound") is not None),
         f"Open {output / 'index.html'} for the curves and the pictures.",
         *(f"Warning about {point.name}: {text}" for point in points for text in point.warnings),
         *failures,

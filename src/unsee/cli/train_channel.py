@@ -10,6 +10,7 @@ from unsee.transforms import channel
 
 OPTIONS = {
     "epsilon": "--epsilon",
+    "prove": "--prove",
     "max_mse": "--max-mse",
     "privacy_weight": "--lambda",
     "aware": "--aware",
@@ -22,14 +23,20 @@ UTILITY_HELP = f"the distortion: {', '.join(settings.UTILITIES)}, or file.py:fun
 def declare(parser: ArgumentParser) -> None:
     group = parser.add_argument_group(
         "--method channel",
-        "Give --epsilon, --max-mse or, for the poster's own form, --lambda. --size is the side that"
-        " it works at (default: the pictures' own, up to 64).",
+        "Give --epsilon, --prove, --max-mse or, for the poster's own form, --lambda. --size is the"
+        " side that it works at (default: the pictures' own, up to 64).",
     )
     group.add_argument(
         "--epsilon",
         type=float,
         metavar="E",
         help="the total variation to aim for; an attacker is then right (1 + E) / 2 of the time",
+    )
+    group.add_argument(
+        "--prove",
+        type=float,
+        metavar="E",
+        help="a total variation to prove, against every attacker; it costs most of the picture",
     )
     group.add_argument(
         "--max-mse", type=float, metavar="D", help="the squared error to spend, such as 0.01"
@@ -43,6 +50,13 @@ def declare(parser: ArgumentParser) -> None:
     group.add_argument("--utility", metavar="NAME", help=f"{UTILITY_HELP} (default: likeness)")
 
 
+def _certified(certificate: dict[str, Any]) -> str:
+    return (
+        f"Those were {sum(certificate['pictures_of_each_value'])} pictures that it never saw, each"
+        " taken for another person. If people repeat, the proof is void unless --group names them."
+    )
+
+
 def _account(filter: training.TrainedFilter) -> list[str]:
     [made], record = filter._redactor.channels, filter.record
     side, leak = made.size, record["leak"]
@@ -54,7 +68,8 @@ def _account(filter: training.TrainedFilter) -> list[str]:
         " {unfiltered_accuracy:.1%}.".format(**leak),
         "That is a total variation of about {tv_estimate:.3f}, and at least {tv_lower_bound:.3f}."
         " It is a measurement and no guarantee: a stronger attacker may find more.".format(**leak),
-        f"Proof: {channel.bound_in_words(made.tv_upper_bound)}",
+        *channel.proofs_in_words(made.tv_upper_bound, made.tv_proved_bound),
+        *([_certified(record["certificate"])] if "certificate" in record else ()),
     ]
 
 

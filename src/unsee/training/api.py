@@ -139,6 +139,7 @@ def train_channel(
     epsilon: float | None = None,
     max_mse: float | None = None,
     privacy_weight: float | None = None,
+    prove: float | None = None,
     aware: bool = False,
     utility: str = "likeness",
     size: int | None = None,
@@ -151,13 +152,15 @@ def train_channel(
 ) -> TrainedFilter:
     """Train a randomised channel, which redraws a picture without an attribute such as a smile.
 
-    Give exactly one of `epsilon`, `max_mse` and `privacy_weight`.
+    Give exactly one of `epsilon`, `max_mse`, `privacy_weight` and `prove`.
 
     Args:
         pictures: Labelled with the attribute, which may have up to ten values.
         epsilon: The total variation to aim for. An attacker is then right (1 + ε) / 2 of the time.
         max_mse: The mean squared error to spend, for samples from 0 to 1, such as 0.01.
         privacy_weight: λ, the weight of the total variation against the distortion.
+        prove: A total variation to prove, with 95% confidence, against every attacker. Pictures of
+            one person must share a group. The result is in `record["certificate"]`.
         aware: Whether the filter is told each picture's own value, as `secret_value`.
         utility: The distortion: "likeness", "l2", "l1", "perceptual", "useful", or a function of
             your own as "file.py:function" or "module:function".
@@ -175,11 +178,13 @@ def train_channel(
         mean that the leak is small.
 
     Raises:
-        MissedGoalError: It missed the ε or the MSE, or no attacker could tell the attribute even
-            in unfiltered pictures.
+        MissedGoalError: It missed the ε, the bound or the MSE, or no attacker could tell the
+            attribute even in unfiltered pictures.
         UnseeError: There are too few pictures, a setting is wrong, or the extra is missing.
     """
-    goal = channels.Goal(**_plain(float, epsilon=epsilon, max_mse=max_mse, weight=privacy_weight))
+    goal = channels.Goal(
+        **_plain(float, epsilon=epsilon, max_mse=max_mse, weight=privacy_weight, prove=prove)
+    )
     settings = channels.Settings(
         goal=goal, aware=bool(aware), utility=channels.utility_named(utility)
     )
@@ -263,6 +268,7 @@ def sweep(
     methods: Iterable[str] | None = None,
     max_mses: Iterable[float] | None = None,
     epsilons: Iterable[float] | None = None,
+    prove: Iterable[float] | None = None,
     utilities: Iterable[str] | None = None,
     privacy_weights: Iterable[float] | None = None,
     command: str | None = None,
@@ -285,6 +291,7 @@ def sweep(
             takes. The default is a channel and three baselines, or none beside `command`.
         max_mses: Budgets for channels and baselines. The default is 0.005, 0.01 and 0.02.
         epsilons: Budgets of total variation, for channels.
+        prove: Bounds on the total variation to prove, for channels.
         utilities: Distortions for channels, as `train_channel` takes them.
         privacy_weights: Values of λ for the autoencoder. The default is 0.02, 0.08 and 0.3.
         command: A program that filters a folder, such as "tool {in} {out} {strength}".
@@ -310,6 +317,7 @@ def sweep(
         methods=_listed(methods),
         mses=_listed(max_mses, float),
         epsilons=_listed(epsilons, float),
+        bounds=_listed(prove, float),
         lambdas=_listed(privacy_weights, float),
         utilities=named,
         command=command,

@@ -21,10 +21,23 @@ AVERAGING = "frames that look alike can be averaged, which weakens the noise."
 Value = str | int | bool
 
 
-def bound_in_words(bound: float) -> str:
-    most = math.ceil(1000 * bound) / 1000
-    remark = ", which says nothing" if most >= 1 else ""
-    return f"the code's bound and its noise keep the total variation at most {most:.3f}{remark}."
+def rounded_up(bound: float, places: int = 3) -> str:
+    return f"{math.ceil(10**places * bound) / 10**places:.{places}f}"
+
+
+def proofs_in_words(for_any_two: float, proved: float | None) -> list[str]:
+    """From `tv_upper_bound` and `tv_proved_bound`."""
+    if proved is None:
+        most = rounded_up(for_any_two)
+        remark = ", which says nothing" if float(most) >= 1 else ""
+        reason = "the code's bound and its noise keep the total variation"
+        return [f"Proof: {reason} at most {most}{remark}."]
+    return [
+        f"Proof: the total variation is at most {rounded_up(proved)}, with 95% confidence, so no"
+        f" attacker at all is right more than {rounded_up(50 + 50 * proved, 1)}% of the time.",
+        "That holds for the secret that it was trained on, for one release of a picture like those"
+        " that certified it, and while its noise has no known seed.",
+    ]
 
 
 @dataclass(frozen=True)
@@ -71,6 +84,14 @@ class Channel:
     def tv_upper_bound(self) -> float:
         """That of two unit Gaussians a diameter apart, so for any two pictures."""
         return math.erf(self.radius / math.sqrt(2))
+
+    @property
+    def tv_proved_bound(self) -> float | None:
+        """Its certificate's, which is for the classes and not for any two pictures."""
+        match self.training:
+            case {"certificate": {"tv_proved_bound": float(bound) | int(bound)}} if 0 <= bound <= 1:
+                return bound
+        return None
 
     def told(self, value: Value | None) -> "Channel":
         """For pictures whose secret has this value."""

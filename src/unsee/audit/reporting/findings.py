@@ -147,7 +147,9 @@ class Findings:
     averaged: list[Accuracy] | None = None
     """On the mean of several releases of each picture."""
     tv_upper_bound: float | None = None
-    """A channel's, which is proved and not measured."""
+    """A channel's, for any two pictures. It is proved and not measured."""
+    tv_proved_bound: float | None = None
+    """From a channel's certificate, if the channel runs alone and this is its own secret."""
 
     @property
     def best(self) -> Accuracy:

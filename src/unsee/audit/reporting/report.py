@@ -46,6 +46,11 @@ class Report:
         """The total variation between the classes' outputs is at least this, at 95% confidence."""
         return self._findings.tv_lower_bound
 
+    @property
+    def tv_proved_bound(self) -> float | None:
+        """The most that it can be, from the certificate of a channel trained with `prove`."""
+        return self._findings.tv_proved_bound
+
     def __str__(self) -> str:
         lines = [f"Verdict on {self._findings.subject}: {self.verdict}.", *self._conclusion.summary]
         return "\n".join(lines + [f"Warning: {warning}" for warning in self._findings.warnings])

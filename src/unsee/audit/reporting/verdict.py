@@ -170,7 +170,9 @@ def _of_noise(findings: Findings) -> list[str]:
             f" right {_with_limits(best)}. The verdict is about one release."
         )
     if (bound := findings.tv_upper_bound) is not None:
-        lines.append(f"Proof: {channel.bound_in_words(bound)}")
+        lines += channel.proofs_in_words(bound, findings.tv_proved_bound)
+    if findings.tv_lower_bound > (findings.tv_proved_bound or 1):
+        lines.append("The attackers beat that bound, so it does NOT hold for these pictures.")
     return lines
 
 

@@ -58,6 +58,7 @@ class Subject:
     is_aware: bool = False
     channel: Channel | None = None
     """The last one, if it has any."""
+    is_channel_alone: bool = False
     means: Callable[[Iterable[Given], int], Iterator[Array]] | None = None
     """The mean of so many releases of each, where there is a quicker way than to ask for them."""
 
@@ -145,6 +146,7 @@ def ours(redactor: Redactor, seed: int) -> Subject:
         runs.release,
         is_aware=any(channel.is_aware for channel in channels),
         channel=channels[-1] if channels else None,
+        is_channel_alone=len(parts) == len(channels) == 1,
         means=runs.means if len(channels) == len(redactor.transforms) == 1 else None,
     )
 
@@ -171,6 +173,12 @@ def check_secret(subject: Subject, column: str | None) -> None:
     own = subject.channel.training.get("secret") if subject.is_aware and subject.channel else None
     if own and column and own != column:
         raise UnseeError(f"{subject.description} is aware of {own!r}, so audit it on that column")
+
+
+def proved_bound(subject: Subject, column: str | None) -> float | None:
+    """A certificate is for one secret, and for pictures that nothing else has changed."""
+    channel = subject.channel if subject.is_channel_alone else None
+    return channel.tv_proved_bound if channel and channel.training.get("secret") == column else None
 
 
 def of(subject: Auditable, seed: int = 0) -> Subject | Learner:

@@ -51,5 +51,4 @@ def chances(strip: Array) -> Array:
     before, own, after = shared[:-2], shared[1:-1], shared[2:]
     gathered: Array = np.minimum(before + own + after, 1) * ((own >= before) & (own > after))
     gathered[:, 0] = _LEAST_CHANCE
-    gathered[gathered[:, 1] < 2 * _LEAST_CHANCE, 1] = 0
     return gathered

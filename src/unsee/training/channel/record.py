@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from unsee.core.filter_file import FilterFile
+from unsee.transforms.channel import rounded_up
 
 
 def shortfalls(file: FilterFile, leak: dict[str, Any]) -> list[str]:
@@ -19,6 +20,15 @@ def shortfalls(file: FilterFile, leak: dict[str, Any]) -> list[str]:
             f"The asked MSE of {most:g} was not reached: it has {mse:.2g}. More pictures, or a"
             " smaller --size, let it keep more detail."
         )
+    if "certificate" in file.training:
+        asked, bound = (
+            file.training["goal"]["prove"],
+            file.training["certificate"]["tv_proved_bound"],
+        )
+        if bound > asked:
+            found.append(
+                f"The asked bound of {asked:g} was not proved: it has {rounded_up(bound)}."
+            )
     if not leak["is_secret_visible"]:
         found.append(
             "No attacker could tell the secret even in unfiltered pictures, so it is not known"

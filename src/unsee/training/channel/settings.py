@@ -1,7 +1,7 @@
 """What a channel is asked for."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from unsee.core.errors import UnseeError
 from unsee.transforms.channel import SIZES
@@ -11,17 +11,21 @@ UTILITIES = ("likeness", "l2", "l1", "perceptual", "useful")
 
 @dataclass(frozen=True, kw_only=True)
 class Goal:
-    """Exactly one of the three."""
+    """Exactly one of the four."""
 
     epsilon: float | None = None
     """The most total variation between the outputs of any two values of the secret."""
     max_mse: float | None = None
     weight: float | None = None
     """The poster's λ."""
+    prove: float | None = field(default=None, repr=False)  # a repr names checkpoints' stages
+    """Like `epsilon`, but as a bound that holds against every attacker."""
 
     def __post_init__(self) -> None:
         if sum(value is not None for value in vars(self).values()) != 1:
-            raise UnseeError("give one of --epsilon, --max-mse and --lambda")
+            raise UnseeError("give one of --epsilon, --max-mse, --lambda and --prove")
+        if self.prove is not None and not 0 < self.prove < 1:
+            raise UnseeError("--prove is a total variation: above 0, and below 1")
         if not 0 <= (self.epsilon or 0) < 1:
             raise UnseeError("--epsilon is a total variation: at least 0, and below 1")
         if self.max_mse is not None and not 0 < self.max_mse <= 1:
@@ -30,7 +34,7 @@ class Goal:
             raise UnseeError("--lambda must be above 0")
 
     def __str__(self) -> str:
-        names = {"ε": self.epsilon, "MSE": self.max_mse, "λ": self.weight}
+        names = {"ε": self.epsilon, "MSE": self.max_mse, "λ": self.weight, "proved": self.prove}
         return next(f"{name} {value:g}" for name, value in names.items() if value is not None)
 
 

@@ -8,7 +8,7 @@ import torch
 
 from unsee.nn import components
 from unsee.nn.budget import Budget
-from unsee.training.channel import rounds, utilities
+from unsee.training.channel import proof, rounds, utilities
 from unsee.training.channel.game import duals
 from unsee.training.channel.generator import Generator
 from unsee.training.channel.representation import Examples, Representation
@@ -42,7 +42,8 @@ class Solver:
     def _transport(self, goal: Goal) -> tuple[Transport, torch.Tensor]:
         floors, mse = self._representation.floors, goal.max_mse or self._representation.variance / 8
         enough = (n for n, share in _COUNTS.items() if n < len(floors) and floors[n] < share * mse)
-        if (count := next(enough, len(floors))) not in self._transports:
+        count = min(proof.COMPONENTS, len(floors)) if goal.prove else next(enough, len(floors))
+        if count not in self._transports:
             self._budget.progress("Measuring the classes' moments", 0)
             transport = Transport(self._representation, count, aware=self._settings.aware)
             curvature = utilities.curvature(self._distance, self._representation, transport.basis)
@@ -100,6 +101,14 @@ class Solver:
         while generator.moves and self.mse(generator) > most:
             del generator.moves[-1]
         return generator, weight
+
+    def provable(self, goal: Goal, plan: proof.Proof) -> tuple[Generator, float]:
+        """No critic is played against, since the certificate itself has a gradient."""
+        transport, curvature = self._transport(goal)
+        self._budget.restart(stage=3)
+        effort = self._budget.effort(f"Moving the classes together, at {goal}", SOLVING)
+        sending, weight = plan.solved(self._representation, transport, curvature, effort)
+        return transport.generator(sending), weight
 
     def leak(self, generator: Generator, learning: Examples, scoring: Examples) -> float:
         """The largest TV that a fresh attacker on the outputs' components finds."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from unsee.training.channel import record, utilities
 from unsee.training.channel import representation as representations
 from unsee.training.channel import solver as solvers
 from unsee.training.channel.generator import Decoder, Encoder, Generator
+from unsee.training.channel.proof import Proof
 from unsee.training.channel.representation import Examples, Representation
 from unsee.training.channel.settings import Goal, Settings, check_useful
 from unsee.training.channel.solver import Solver
@@ -38,6 +39,8 @@ _TRIES, _CLOSE = 5, 1.25  # in the search for an ε: at most so many, or to with
 
 
 def planned(goal: Goal) -> float:
+    if goal.prove:
+        return solvers.SOLVING
     return solvers.PLANNED if goal.epsilon is None else _TRIES * (solvers.PLANNED + solvers.PLAYING)
 
 
@@ -57,6 +60,11 @@ class Partition:
         self.training, (self.attack, self.scoring) = training, contents.parted(held, _HELD)
         contents.check_enough(self.attack, 7, "for the attackers that measure its leak")
         contents.check_enough(self.scoring, 3, "to measure its leak on")
+        self._held = held
+
+    def proof(self, goal: Goal, seed: int) -> Proof | None:
+        """If the goal asks for one. All the pictures that do not make the filter certify it."""
+        return Proof(self.contents, self._held, goal.prove, seed) if goal.prove else None
 
 
 class Trainer:
@@ -114,11 +122,12 @@ class Trainer:
             settings.goal,
         )
         solver = Solver(representation, settings, self._cache, budget)
-        generator, weight = (
-            solver.made(goal)
-            if goal.epsilon is None
-            else self._searched(solver, goal.epsilon, budget)
-        )
+        if proof := self._partition.proof(goal, budget.seed):
+            generator, weight = solver.provable(goal, proof)
+        elif goal.epsilon is None:
+            generator, weight = solver.made(goal)
+        else:
+            generator, weight = self._searched(solver, goal.epsilon, budget)
         values = ("0", "1") if contents.knows_private else contents.classes
         counts: Array = np.bincount(representation.labels)
         stated = {
@@ -142,7 +151,11 @@ class Trainer:
             "unsee": unsee.__version__,
         }
         budget.progress("Writing the filter", 0)
-        return FilterFile(channel.METHOD, stated, facts, self._graphs(generator))
+        file = FilterFile(channel.METHOD, stated, facts, self._graphs(generator))
+        if proof:
+            certificate = proof.certified(channel.Channel.of(file, channel.METHOD), budget.progress)
+            return replace(file, training=facts | {"certificate": certificate})
+        return file
 
 
 @contextmanager
@@ -173,6 +186,7 @@ def train(
     check_useful(settings.utility, contents.useful_column)
     utilities.check(settings.utility, size, budget.device)
     partition = Partition(contents)
+    partition.proof(settings.goal, budget.seed)  # so that too few pictures are refused at once
     held = sample.drawn(contents.resplit(partition.attack, partition.scoring), {})
     budget.planned = planned(settings.goal) + evaluation.PLANNED
     with opened(partition, size, checkpoint, budget) as trainer:

@@ -5,6 +5,7 @@ neither pictures nor noise need be drawn.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -99,11 +100,22 @@ class Transport:
         mse = errors.trace() / self.basis.mean.numel() + self.floor
         return (errors * curvature).sum(), mse, ((separation + 1e-6) / (2 * math.pi)).sqrt()
 
-    def solved(self, goal: Goal, curvature: Tensor, effort: Effort) -> tuple[Tensor, float]:
-        """F×K, from features to the code, and the λ that it ended with."""
+    def solved(
+        self,
+        goal: Goal,
+        curvature: Tensor,
+        effort: Effort,
+        leak: Callable[[Tensor], Tensor] | None = None,
+    ) -> tuple[Tensor, float]:
+        """F×K, from features to the code, and the λ that it ended with.
+
+        `leak` measures such a map in place of the moments. It is flat for all but noisy codes, so
+        the search then starts from one.
+        """
         spreads, plain = self.basis.spreads, self.features.plain
         count, rank = len(spreads), min(_RANK, len(spreads))
-        typical = (spreads / (self.basis.mean.numel() ** 0.5 * 0.0055)).log()
+        noise = spreads[0] / 2 if leak else self.basis.mean.numel() ** 0.5 * 0.0055
+        typical = (spreads / noise).log()
         lean = slice(count, count + len(self._means))
         with devices.seeded(effort.seed):
             down = torch.randn(self.features.width - plain, rank).to(spreads) / count**0.5
@@ -128,6 +140,7 @@ class Transport:
 
         for _, share in shares(STEPS, _LEAST_STEPS, effort.seconds):
             distortion, mse, tv = self._measures(sending(), curvature)
+            tv = leak(sending()) if leak else tv
             multiplier.update(tv.item(), mse.item())
             optimiser.zero_grad()
             ((distortion + multiplier.value * tv) / (unit * self.basis.mean.numel())).backward()  # type: ignore[no-untyped-call]

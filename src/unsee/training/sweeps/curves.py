@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from unsee.audit.reporting.report import as_text
 from unsee.core import files
 from unsee.training.sweeps.plan import Point
+from unsee.transforms.channel import rounded_up
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Row:
     verdict: str
     subject: str
     files: str
+    tv_proved_bound: float | None
 
     @classmethod
     def of(cls, result: Result) -> "Row":
@@ -69,6 +71,7 @@ class Row:
             **{name: audit[name] for name in ("tv_lower_bound", "verdict", "subject")},
             useful_accuracy=cost["task"] and cost["task"]["retrained"],
             files=f"points/{result.stem.name}",
+            tv_proved_bound=audit.get("tv_proved_bound"),
         )
 
 
@@ -116,6 +119,7 @@ def write(folder: Path, results: list[Result], *, has_originals: bool) -> None:
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader("unsee.training.sweeps", "."), autoescape=True
     )
+    pages.filters["rounded_up"] = rounded_up
     page = pages.get_template("page.html").render(
         points=points, failed=[r for r in results if r.failure], has_originals=has_originals
     )

@@ -22,7 +22,7 @@ class Point:
 
     method: str
     setting: str = ""
-    """"MSE", "ε", "λ" or "strength"."""
+    """"MSE", "ε", "proved", "λ" or "strength"."""
     value: float | str = ""
     utility: str = ""
     command: str = ""
@@ -41,8 +41,8 @@ class Point:
 
     @property
     def goal(self) -> Goal:
-        value = float(self.value)
-        return Goal(epsilon=value) if self.setting == "ε" else Goal(max_mse=value)
+        name = {"ε": "epsilon", "proved": "prove"}.get(self.setting, "max_mse")
+        return Goal(**{name: float(self.value)})
 
 
 def _method(name: str) -> str:
@@ -60,6 +60,7 @@ def points(
     methods: Sequence[str] | None,
     mses: Sequence[float] | None,
     epsilons: Sequence[float] | None,
+    bounds: Sequence[float] | None,
     lambdas: Sequence[float] | None,
     utilities: Sequence[str] | None,
     command: str | None,
@@ -69,14 +70,15 @@ def points(
     names = [_method(name) for name in methods or (() if command else USUAL_METHODS)]
     if (command is None) != (strengths is None) or "{strength}" not in (command or "{strength}"):
         raise UnseeError("--command and --strengths go together, and the command needs {strength}")
-    if (epsilons or utilities) and not set(names) & set(CHANNELS):
-        raise UnseeError("--epsilon and --utility go with a channel among --methods")
+    if (epsilons or bounds or utilities) and not set(names) & set(CHANNELS):
+        raise UnseeError("--epsilon, --prove and --utility go with a channel among --methods")
     if lambdas and "autoencoder" not in names:
         raise UnseeError("--lambda goes with autoencoder among --methods")
     if mses and not set(names) - {"autoencoder", "none"}:
         raise UnseeError("--max-mse goes with a channel or a baseline among --methods")
-    goals = [("MSE", mse) for mse in mses or (() if epsilons else USUAL_MSES)]
+    goals = [("MSE", mse) for mse in mses or (() if epsilons or bounds else USUAL_MSES)]
     goals += [("ε", epsilon) for epsilon in epsilons or ()]
+    goals += [("proved", bound) for bound in bounds or ()]
     for setting, value in goals:
         Point("", setting, value).goal  # noqa: B018 (making one checks it)
     found = []
