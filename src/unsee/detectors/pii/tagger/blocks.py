@@ -85,8 +85,8 @@ def _runs(
             continue
         if kind == tokens.NAME:
             is_real = own.max() >= _least_for_a_name(words, run) and not _CODE.fullmatch(text)
-        elif counted := re.fullmatch(r"([a-z]+) \d+", text):  # such as "step 9"
-            is_real = not network.is_common(counted[1])
+        elif re.fullmatch(r"[a-z]+ \d+", text):  # many things are counted so, such as "step 9"
+            is_real = own.min() > _SURE
         else:  # a town alone is none
             is_real = len(text) > 3 and bool(re.search(r"\d", text) or own.max() > _SURE)
         if is_real:
