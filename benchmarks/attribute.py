@@ -56,7 +56,7 @@ def main() -> None:
     if "proved" in given.parts:
         people = [*data, "--group", "identity", "--useful", "male", "--show-originals"]
         out = folder.with_name(f"{given.secret}-proved")
-        proofs = ["--methods", "channel", "--prove", "0.15,0.25,0.5", "-o", out]
+        proofs = ["--methods", "channel", "--prove", 0.25, "-o", out]
         subprocess.check_call(commands.words("sweep", *people, *proofs))
     if "timed" in given.parts:
         file = folder.with_name(f"{given.secret}-timed.unsee")

@@ -121,6 +121,8 @@ class Trainer:
             self._partition.contents,
             settings.goal,
         )
+        if goal.prove and settings.utility == "likeness":  # so short a code keeps none anyway
+            settings = replace(settings, utility="l2")
         solver = Solver(representation, settings, self._cache, budget)
         if proof := self._partition.proof(goal, budget.seed):
             generator, weight = solver.provable(goal, proof)
