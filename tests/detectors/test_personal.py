@@ -49,6 +49,7 @@ ITEMS = {
         "wir wohnen in der ⟦lindenstraße 14⟧ im hinterhaus",
         "⟦Calle del Olmo 7, 28012 Madrid⟧",
         "Address: ⟦Rose Cottage, Mill Lane⟧",
+        "Address (street and number)\n⟦Somewhere In Kent⟧",
         "住所: ⟦東京都千代田区霞が関2-1-2⟧",
     ],
     spans.BIRTH: [
@@ -132,6 +133,7 @@ def test_an_identity_card_needs_no_labels():
     [
         "PERSONALAUSWEIS\n⟦12.08.1964⟧\n\n\n⟦44227 DORTMUND⟧\n⟦UFERSTR.8⟧",
         "DRIVER LICENSE\n4dLIC#⟦WDLABCD456DG⟧\n\n\n⟦01/06/1958⟧",
+        "DRIVER\nLICENSE\n\n\n⟦736HDV7874JSB⟧\n\n\n⟦01/06/1958⟧",
         "HEALTH INSURANCE CARD\n⟦01/06/1958⟧\n\n\n⟦8025000002⟧",
         "UPS\n\n\nSHIP TO:\n⟦GREEN DAY⟧\n⟦+49 30 901820⟧\n⟦418 ALDER ROW⟧\n⟦DAYTON OH 45402⟧",
     ],
@@ -146,6 +148,7 @@ def test_the_sort_of_document_says_what_is_personal(card):
         *("14 MAR 1988", "14MAR88", "14.03.88", "3/14/1988", "1988-03-14", "880314", "03141988"),
         *("March 14th, 1988", "14. März 1988", "14 de marzo de 1988", "14 MAR/MARS 88"),
         *("1988年3月14日", "昭和63年3月14日", "14.III.1988", "14/O3/1988"),
+        "14 MAR-/MARS 88",
     ],
 )
 def test_a_date_is_known_in_any_spelling(text):

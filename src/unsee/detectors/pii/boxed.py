@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from unsee.detectors.ocr.layout import BORDERS, Row
 from unsee.detectors.pii import accounts, identity, phones, spans
+from unsee.detectors.pii.forms import labels
 from unsee.detectors.pii.spans import Span
 
 _LABELS = (
@@ -53,6 +54,9 @@ def _label(row: Row, start: int, cells: str) -> str | None:
         for label, pattern, least in _LABELS:
             if count >= least and spans.follows(pattern, words, len(words)):
                 return label
+        for found in labels.labels(words)[-1:] if count >= 6 else ():
+            if found.label == spans.IDENTIFIER and not words[found.end :].strip(" :"):
+                return spans.IDENTIFIER
     return None
 
 

@@ -44,8 +44,11 @@ def is_identity_document(found: dict[Row, list[Span]]) -> bool:
     if any(span.label == spans.MRZ for own in found.values() for span in own):
         return len(found) <= _MOST_ROWS
     texts = [row.text.string for row in found]
+    wrapped = [f"{row.above.text.string} {row.text.string}" for row in found if row.above]
     headings = (
-        text for text in texts if len(text) < 60 and not re.search(r"\b[a-z]+ [a-z]+ ", text)
+        text
+        for text in (*texts, *wrapped)
+        if len(text) < 60 and not re.search(r"\b[a-z]+ [a-z]+ ", text)
     )
     return (
         len(texts) <= _MOST_ROWS

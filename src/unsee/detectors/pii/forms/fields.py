@@ -70,7 +70,7 @@ def _cell(row: Row, start: int, end: int) -> Cell | None:
 def _is_prose(text: str, one: Span, start: int, end: int) -> bool:
     """By the words round it in its piece of the row, from `start` to `end`."""
     before, after = text[start : one.start], text[one.end : end].lstrip(" .*)\u2009")
-    if after.startswith(":"):
+    if after.startswith(":") or "(" in text[one.start : one.end]:
         return False
     is_translated = re.search(r"/\s?$", before) or after.startswith(("/", "("))
     if text[one.start] >= IDEOGRAPHS:  # which have no spaces to show where a word ends
@@ -126,8 +126,9 @@ class Form:
             is_valid = _SHAPES[label.announces]("".join(boxed[0].split()))
             return Cell(cell.row, cell.start + boxed.start(), cell.end) if is_valid else None
         place = _SHAPES[label.announces](cell.text)
-        if not place and label.announces == spans.ADDRESS and label.has_colon:
-            place = values.name(cell.text) if cell.text.lstrip(": ")[:1].isupper() else None
+        if not place and label.announces == spans.ADDRESS:  # a house may have a name
+            words = re.findall(r"\b[A-Z]\w+", cell.text)
+            place = values.name(cell.text) if len(words) + label.has_colon > 1 else None
         if not place and label.announces == spans.IDENTIFIER and _BOOKING.search(label.cell.text):
             place = values.letter_code(cell.text)
         return place and Cell(cell.row, cell.start + place[0], cell.start + place[1])

@@ -86,7 +86,7 @@ NUMBERED = _listed("""
     boekings, reserverings, zendings, persoons, vergadering, dokumentu, paszportu, dowodu,
     polisy, konta, rachunku, klienta, pacjenta, rezerwacji, biletu, przesyłki, person, kort,
     kund, kunde, boknings, pasu, dokladu, permis de conduire, historia clínica, skymiles,
-    mileageplus, aadvantage, flying blue, executive club""")
+    enrolment, enrollment, mileageplus, aadvantage, flying blue, executive club""")
 """What a personal number is the number of. It is a label with one of `NUMBER` before or after."""
 NUMBER = _listed("""
     number, no, num, nr, #, id, ref, reference, code, nummer, n°, nº, numéro, número, numer,
