@@ -74,6 +74,7 @@ ITEMS = {
         "pay to⟦DE89 3704 0044 0532 0130 00⟧today",
         "IBAN  ⟦N  L  9  1  A  B  N  A⟧          ⟦0  4  1  7  1  6  4  3  0  0⟧",
     ],
+    spans.IP: ["from ⟦2001:db8:85a3::fca:d8dd:6118a⟧t noon"],
     spans.SSN: [
         "Social security number\n⟦[513116191014131919⟧",
         "Last digits   xxx - xx-      ⟦4423⟧",

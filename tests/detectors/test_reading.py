@@ -42,7 +42,9 @@ def test_a_long_number_is_read_closely_and_keeps_its_place(closely):
     picture, secret, _ = written(f"{PROSE} ⟦4539148803436467⟧ before we went home")
     [line] = page(picture).lines
     assert line.text.split() == f"{PROSE} 4539148803436467 before we went home".split()
-    assert any("4539148803436467" in text and "harbour" not in text for text in closely)
+    assert any(
+        "weather 4539148803436467 before" in text and "harbour" not in text for text in closely
+    )
     start = line.text.index("4539")
     bar, (left, _, right, _) = line.outline(start, start + 16)[:, 0], secret.getbbox()
     assert left - 10 < bar.min() <= left and right <= bar.max() < right + 10

@@ -26,7 +26,10 @@ def _doubts(line: Line) -> list[tuple[int, int]]:
     is_marked = np.zeros(len(line.text), bool)
     is_marked[is_inked] = (line.chances < _DOUBTFUL) | is_apart[1:] | is_apart[:-1]
     for found in (one for text in {line.text, line.variant} for one in _EXACTING.finditer(text)):
-        is_marked[slice(*found.span())] = True
+        # With the word on each side, which may be its label or a piece that a false space cut off.
+        before = line.text[: found.start()].rpartition(" ")[0]
+        after = re.compile("[^ ]* *.?").match(line.text, found.end())
+        is_marked[max(len(before) - 1, 0) : after.end() if after else None] = True
         is_marked |= [character.isdigit() for character in line.text]
     runs: list[tuple[int, int]] = []
     for start, end in (word.span() for word in re.finditer("[^ ]+", line.text)):

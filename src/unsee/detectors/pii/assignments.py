@@ -11,7 +11,7 @@ _ASSIGNED = re.compile(
     r"""(?:(?P<password>pass[\s_-]?(?:w[o0]r?[dt]|phrase|c[o0]de)
         |mot\ de\ passe|contrase[nñ]a|kennwort|senha
         |wachtwoord|has[lł]o|l[oö]senord|密[码碼]|パスワード)
-      |(?P<strong>secret|t[o0]ken|jwt|credentials?|session[\s_-]?id|(?:(?<![a-z])|(?<=db))(?:pwd?|psk)
+      |(?P<strong>[s5]ecret|t[o0]ken|jwt|credentials?|session[\s_-]?id|(?:(?<![a-z])|(?<=db))(?:pwd?|psk)
         |(?:ap[i1l]|access|private|secret|account|app|auth|client|license|master|encryption
           |signing|security|wi-?fi|network|recovery)[\s_.-]?key|(?<=[_.-])pass|(?<=db)pass)
       |(?P<digits>(?<![a-z])(?:pin|[o0]tp))

@@ -31,7 +31,9 @@ _IPV4 = re.compile(
 _BEFORE_A_VERSION = (
     r"(?:(?i:\bv|version\W*|\bver\W*|section )|(?<!addr)(?<!src)(?<!dst)==|[A-Z][a-z]+/)\Z"
 )
-_IPV6 = re.compile(r"(?<![0-9:])[0-9a-fOIl\u2009]{0,5}(?::[0-9a-fOIl\u2009]{0,9}){2,8}(?!\w)", re.I)
+_IPV6 = re.compile(
+    r"(?<![0-9:])[0-9a-fOIl\u2009]{0,5}(?::[0-9a-fOIl\u2009]{0,9}){2,8}(?![\d_a-f])", re.I
+)
 
 
 def _is_amount(host: str) -> bool:
