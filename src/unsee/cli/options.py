@@ -227,7 +227,7 @@ def add_randomness(parser: ArgumentParser) -> None:
 
 def randomised(settings: Settings, key: Path | None) -> tuple[Redactor, Path | None]:
     """A redactor that is ready to hide, with its noise and its key, and that key's file."""
-    redactor = Redactor.of(settings)
+    redactor = Redactor.of(settings).with_noise(settings.secret_value, settings.seed)
     if settings.seed is not None:
         report.warn(["The noise is seeded. Against whoever knows the seed, it protects nothing."])
     path = key or (keys.default_path() if redactor.hides_presence else None)

@@ -16,6 +16,8 @@ _EXACTING = re.compile(
     rf"[@=<_{models.IDEOGRAPHS}-\U0010ffff]|\d(?:[\s(/)-]{{0,2}}\d){{6}}|[a-z]\d|\d[A-Z]+\d|\S{{20}}"
 )
 """Long numbers, codes and addresses, in which each character counts, and other scripts."""
+_IN_A_CODE = re.compile(rf"(?<=[\d#$%&*+_]){reader.THIN}|{reader.THIN}(?=[\d#$%&*+_])")
+"""A doubtful space that could cut a password or a number in two."""
 
 
 def _doubts(line: Line) -> list[tuple[int, int]]:
@@ -31,6 +33,8 @@ def _doubts(line: Line) -> list[tuple[int, int]]:
         after = re.compile("[^ ]* *.?").match(line.text, found.end())
         is_marked[max(len(before) - 1, 0) : after.end() if after else None] = True
         is_marked |= [character.isdigit() for character in line.text]
+    for found in _IN_A_CODE.finditer(line.text):
+        is_marked[found.start()] = True
     runs: list[tuple[int, int]] = []
     for start, end in (word.span() for word in re.finditer("[^ ]+", line.text)):
         if is_marked[start:end].any():
