@@ -11,15 +11,12 @@ from google.protobuf import descriptor_pb2, message_factory
 _FIELDS = {
     "Model": {"graph": (7, "Graph")},
     "Graph": {
-        "node": (1, "Node*"),
         "initializer": (5, "Tensor*"),
         "input": (11, "Value*"),
         "output": (12, "Value*"),
         "value_info": (13, "Value*"),
     },
-    "Node": {"op_type": (4, "string"), "attribute": (5, "Attribute*")},
-    "Attribute": {"name": (1, "string"), "ints": (8, "int64*")},
-    "Tensor": {"dims": (1, "int64*"), "data_type": (2, "int32"), "raw_data": (9, "bytes")},
+    "Tensor": {"data_type": (2, "int32"), "raw_data": (9, "bytes")},
     "Value": {"type": (2, "Type")},
     "Type": {"tensor_type": (1, "TensorType")},
     "TensorType": {"shape": (2, "bytes")},

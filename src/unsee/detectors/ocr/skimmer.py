@@ -1,4 +1,4 @@
-"""A small network that reads clear Latin print, in a twentieth of the reader's time.
+"""A small network that reads clear Latin print, far faster than the reader.
 
 It knows when it is in doubt, and that other scripts are other. `recipes/skimmer` rebuilds it.
 """

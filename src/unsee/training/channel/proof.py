@@ -1,7 +1,7 @@
 """A channel whose bound can be proved, and the certificate of the frozen one.
 
-Three sets of pictures share no group. The channel is fitted to the first half of the training
-pictures, its noise is set on the second half, and the certificate takes those that were held out.
+The plug-in is minimised on the first half of the training pictures, and the noise is set on the
+second. The certificate takes those that were held out, which share no group with either.
 """
 
 from typing import Any

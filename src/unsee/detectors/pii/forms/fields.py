@@ -160,11 +160,13 @@ class Form:
 
     def _day_month_year(self, label: Label) -> list[Cell]:
         """A date of birth in three fields, which may have headings of their own."""
+        if label.announces != spans.BIRTH:
+            return []
         firsts = (
             self._sheet.right(label.cell),
             *self._sheet.column(label.cell, reach=_FURTHEST_CELL)[:3],
         )
-        for first in filter(None, firsts if label.announces == spans.BIRTH else ()):
+        for first in filter(None, firsts):
             cells = [first]
             while len(cells) < 3 and (following := self._sheet.right(cells[-1])):
                 cells.append(following)
