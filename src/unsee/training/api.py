@@ -141,6 +141,7 @@ def train_channel(
     privacy_weight: float | None = None,
     prove: float | None = None,
     aware: bool = False,
+    on: str | None = None,
     utility: str = "likeness",
     size: int | None = None,
     minutes: float | None = None,
@@ -162,6 +163,8 @@ def train_channel(
         prove: A total variation to prove, with 95% confidence, against every attacker. Pictures of
             one person must share a group. The result is in `record["certificate"]`.
         aware: Whether the filter is told each picture's own value, as `secret_value`.
+        on: "faces" trains on the main face of each picture. The filter then redraws every face that
+            it finds, and leaves the rest. By default it redraws whole pictures.
         utility: The distortion: "likeness", "l2", "l1", "perceptual", "useful", or a function of
             your own as "file.py:function" or "module:function".
         size: The side that it works at, from 8 to 128. The default is the pictures' own, up to 64.
@@ -186,7 +189,10 @@ def train_channel(
         **_plain(float, epsilon=epsilon, max_mse=max_mse, weight=privacy_weight, prove=prove)
     )
     settings = channels.Settings(
-        goal=goal, aware=bool(aware), utility=channels.utility_named(utility)
+        goal=goal,
+        aware=bool(aware),
+        on_faces=channels.is_on_faces(on),
+        utility=channels.utility_named(utility),
     )
     channels.check_size(size := _plain(int, size=size)["size"])
     with _started(pictures, minutes, seed, device, progress) as budget:

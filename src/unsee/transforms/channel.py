@@ -15,6 +15,7 @@ from unsee.core.filter_file import FilterFile
 from unsee.transforms import noise, redrawing
 
 METHOD = "channel"
+FACES = "faces"
 ENCODER, DECODER = "encoder.onnx", "decoder.onnx"
 SIZES = range(8, 129)
 AVERAGING = "frames that look alike can be averaged, which weakens the noise."

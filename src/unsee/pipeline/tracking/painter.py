@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from random import Random
 
 import cv2
 import numpy as np
@@ -17,27 +16,11 @@ from unsee.fills import cover
 from unsee.pipeline import keys
 from unsee.pipeline.redactor import Redactor, check_inside
 from unsee.pipeline.taught import Taught
+from unsee.pipeline.tracking.decoys import Decoys
 from unsee.pipeline.tracking.frames import EVERYTHING, Frame, size_of, window_of
 
 _LARGE = 30_000  # pixels
 _STEADY = 0.012  # of white: surroundings that differ by less, on average, keep their last fill
-
-
-class _Decoys:
-    """A decoy is drawn once, from the first frame. Later it stays where the secret last was."""
-
-    def __init__(self, filter: Taught, first: Frame, key: bytes) -> None:
-        canvas = first.seen(EVERYTHING, in_colour=True)
-        self._filter, self._size, self._seed = filter, canvas.size, filter.seed([canvas], key)
-        self._boxes = filter.decoy_boxes(self._size, Random(self._seed))
-
-    def disguised(self, real: list[Region], number: int, size: boxes.Size) -> list[Region]:
-        assert self._filter.distribution is not None
-        if real:
-            self._boxes, self._size = boxes.around(real), size
-        covered = boxes.scaled(self._boxes, self._size, size)
-        jittered = self._filter.distribution.jittered(covered, size, Random(self._seed + 1))
-        return boxes.as_regions(jittered, self._filter.label if real else registry.DECOY, number)
 
 
 def _shifted(region: Region, origin: Array) -> Region:
@@ -53,7 +36,7 @@ def _halved(region: Region) -> Region:
 class Painter:
     def __init__(self, redactor: Redactor) -> None:
         self._redactor = redactor
-        self._decoys: dict[Taught, _Decoys] = {}
+        self._decoys: dict[Taught, Decoys] = {}
         self._last: dict[object, tuple[Canvas, Array]] = {}
 
     def _windows(self, layers: Sequence[cover.Layer], frame: Frame) -> Array:
@@ -113,7 +96,7 @@ class Painter:
 
         def disguised(filter: Taught, own: list[Region]) -> list[Region]:
             if filter not in self._decoys:
-                self._decoys[filter] = _Decoys(filter, frame, keys.checked(redactor.settings.key))
+                self._decoys[filter] = Decoys(filter, frame, keys.checked(redactor.settings.key))
             return self._decoys[filter].disguised(own, number, size)
 
         layers, filled = redactor.layers(regions, disguised)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from unsee.core.errors import UnseeError
-from unsee.transforms.channel import SIZES
+from unsee.transforms.channel import FACES, SIZES
 
 UTILITIES = ("likeness", "l2", "l1", "perceptual", "useful")
 
@@ -42,6 +42,7 @@ class Goal:
 class Settings:
     goal: Goal
     aware: bool = False
+    on_faces: bool = False
     utility: str = "likeness"
     """One of `UTILITIES`, or a function as module:name or file.py:name."""
 
@@ -55,6 +56,12 @@ def utility_named(text: str) -> str:
             f"there is no utility {text!r}; give {', '.join(UTILITIES)}, or file.py:function"
         )
     return name
+
+
+def is_on_faces(on: str | None) -> bool:
+    if on is not None and str(on).strip().lower() != FACES:
+        raise UnseeError(f"--on takes {FACES}, not {on!r}; leave it out to redraw whole pictures")
+    return on is not None
 
 
 def check_useful(utility: str, column: str | None) -> None:
