@@ -11,7 +11,7 @@ from PIL import Image
 from benchmarks import labelled, sets
 from unsee.core.arrays import Array
 
-TILE, TILES = 224, 125
+TILE, TILES, FEW = 224, 125, 20
 
 
 def _label(file: str, polygon: Array) -> str:
@@ -47,6 +47,32 @@ def plates(seed: int) -> Path:
         else:
             photo.save(folder / "unseen" / name, compress_level=1)
             rows.append(_label(name, labels[file][0].corners))
+    (folder / "unseen" / "labels.jsonl").write_text("\n".join(rows))
+    return folder
+
+
+def _beside(photo: Image.Image, plate: Array, rng: np.random.Generator) -> Image.Image:
+    """All that lies above the plate or to one side of it, whichever of the larger two is drawn."""
+    (left, top), (right, _), (width, height) = plate.min(0) - 4, plate.max(0) + 4, photo.size
+    parts = [(0, 0, width, top), (0, 0, left, height), (right, 0, width, height)]
+    parts.sort(key=lambda box: -min(box[2] - box[0], box[3] - box[1]))
+    return photo.crop(parts[rng.integers(2)])
+
+
+def few_plates(seed: int) -> Path:
+    """private/ has 20 whole photos, public/ a crop of each of 20 others, and unseen/ the rest."""
+    folder, source = sets.CACHE / f"few-plates-{seed}", sets.unpacked("plates")
+    if (folder / "unseen" / "labels.jsonl").exists():
+        return folder
+    rng, labels, rows = np.random.default_rng(seed), labelled.read(source), []
+    for number, file in enumerate(rng.permutation(sorted(labels))):
+        photo, name = Image.open(source / file).convert("RGB"), f"{Path(file).stem}.png"
+        part = folder / ("private", "public", "unseen")[min(number // FEW, 2)]
+        if part.name == "public":
+            photo = _beside(photo, labels[file][0].corners, rng)
+        part.mkdir(parents=True, exist_ok=True)
+        photo.save(part / name, compress_level=1)
+        rows += [_label(name, labels[file][0].corners)] * (part.name == "unseen")
     (folder / "unseen" / "labels.jsonl").write_text("\n".join(rows))
     return folder
 

@@ -48,6 +48,13 @@ def plates(out: Path, seed: int) -> None:
     print(f"Plates, taught in {minutes:.1f} minutes: {scored(file, unseen)}; {speed(file, unseen)}")
 
 
+def few(out: Path, seed: int) -> None:
+    folder, file = photos.few_plates(seed), out / f"few-{seed}.unsee"
+    data = ["--private", folder / "private", "--public", folder / "public"]
+    minutes = commands.taught(file, *data, "--seed", seed, "--minutes", 5) / 60
+    print(f"Plates from 20 photos, in {minutes:.1f} minutes: {scored(file, folder / 'unseen')}")
+
+
 def _dev(name: str, sides: tuple[int, int], items: list[Array] | None = None) -> Path:
     return photos.write(sets.CACHE / name, sets.pictures(sets.unpacked("scenes/dev")), sides, items)
 
@@ -91,7 +98,7 @@ def whole(out: Path, seed: int) -> None:
 
 
 def main() -> None:
-    tasks = {"plates": plates, "logo": logo, "whole": whole}
+    tasks = {"plates": plates, "few": few, "logo": logo, "whole": whole}
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--out", type=Path, default=sets.CACHE / "teaching")
     parser.add_argument("--tasks", nargs="+", choices=tasks, default=list(tasks))

@@ -140,7 +140,7 @@ class Filter:
         if not isinstance(look_ahead, Integral) or look_ahead < 0:
             raise UnseeError(f"look_ahead must be a whole number from 0, not {look_ahead!r}")
         redactor = self._redactor.with_noise(secret_value, seed).with_key(key)
-        if redactor.channels:
+        if redactor.can_be_averaged:
             warnings.warn(AVERAGING, stacklevel=2)
         pairs = streams.redacted(frames, redactor, look_ahead)
         return (Result(picture=picture, regions=regions) for picture, regions in pairs)

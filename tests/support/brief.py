@@ -22,6 +22,8 @@ def shorten(patch):
     patch.setattr("unsee.nn.fitting.LEAST_STEPS", 60)
     patch.setattr("unsee.nn.components._LEAST_STEPS", 30)
     patch.setattr("unsee.training.channel.transport.STEPS", 80)
+    patch.setattr("unsee.training.channel.aligning.STEPS", 150)
+    patch.setattr("unsee.training.channel.drawing.STEPS", 150)
     patch.setattr("unsee.training.region.patches._STEPS", 60)
     patch.setattr("unsee.training.checkpoint._LEAST_INTERVAL", 0.5)
 

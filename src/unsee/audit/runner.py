@@ -11,14 +11,21 @@ from pathlib import Path
 from torch import nn
 
 import unsee
-from unsee.audit.attacks import averaging, content, place, presence, replay
-from unsee.audit.attacks.attackers import BUILT_IN, FOR_REDRAWN, Attacker, OwnAttacker, from_user
+from unsee.audit.attacks import averaging, content, faces, place, presence, replay
+from unsee.audit.attacks.attackers import (
+    BUILT_IN,
+    FOR_REDRAWN,
+    FOR_SHRUNK,
+    Attacker,
+    OwnAttacker,
+    from_user,
+)
 from unsee.audit.attacks.presence import Attempt, Presence
 from unsee.audit.evidence import Evidence
 from unsee.audit.metrics import utility
 from unsee.audit.metrics.bounds import Tally
 from unsee.audit.reporting import examples, verdict
-from unsee.audit.reporting.findings import Accuracy, Controls, Findings, Rate, together
+from unsee.audit.reporting.findings import Accuracy, Controls, Findings, Rate, Text, together
 from unsee.audit.reporting.report import Report
 from unsee.audit.sample import drawn
 from unsee.audit.subjects import subjects
@@ -106,7 +113,8 @@ def run(
         minutes: The time to aim for. More of it buys larger attackers.
         restore: Adds an attacker who first learns to turn outputs back into originals.
         average: Whether a random subject is also run 16 times a picture, to attack the means.
-        size: Longer pictures are shrunk to this many pixels a side for the networks.
+        size: Longer pictures are shrunk to this many pixels a side for the networks. One
+            more attacker then sees them at their full size.
         seed: For the attackers. Without `minutes`, the same seed gives the same report.
         device: "cpu" or "cuda". The default is a CUDA GPU if there is one.
         progress: Called with what is being done, and the share of it that is done.
@@ -156,23 +164,26 @@ def audited(
         budget.restart(stage=0)
     subjects.check_secret(subject, contents.secret_column)
     with ExitStack() as stack:
-        evidence = Evidence(sample, size, stack)
+        evidence = Evidence(sample, size, stack, is_thorough=True)
         evidence.gather(subject, progress)
         replayed = replay.attacked(
             sample, subject, set(contents.formats.astype(str)), seed, progress
         )
-        crop_sets = [crop_set for crop_set in evidence.codes.crop_sets.values() if crop_set.cases]
+        kinds = evidence.kinds
+        assert kinds is not None
+        restorers = len(evidence.codes.crop_sets) + len(kinds.words.crop_sets)
         has_boxes = place.can_learn(sample)
         can_average = average and averaging.is_random(sample, subject)
-        budget.planned = Presence.PLANNED + len(crop_sets) + _LOCALISER * has_boxes
-        budget.planned += utility.PLANNED * bool(column) + presence.RESTORING * restore
-        budget.planned += averaging.PLANNED * can_average
-
         extra = FOR_REDRAWN if series or evidence.changed > 0.5 else {}
+        extra = extra | (FOR_SHRUNK if evidence.outputs.unshrunk else {})
         attacking = (
             BUILT_IN | {"unsee's " * (n in own) + n: one for n, one in extra.items()} | dict(own)
         )
         attack = Presence(sample, evidence, attacking, budget)
+        budget.planned = attack.planned + restorers + _LOCALISER * has_boxes
+        budget.planned += utility.PLANNED * bool(column) + presence.RESTORING * restore
+        budget.planned += averaging.PLANNED * can_average
+
         unfiltered = shared.unfiltered = shared.unfiltered or attack.unfiltered()
         if column and shared.classifier is None:
             shared.classifier = utility.classifier(
@@ -183,7 +194,17 @@ def audited(
         task = localiser = None
         if column and shared.classifier is not None:
             task = utility.task(column, sample, evidence, shared.classifier, budget)
-        payloads, read, done = content.attacked(crop_sets, budget)
+        codes, words = (content.attacked(one, budget) for one in (evidence.codes, kinds.words))
+        is_secret = {
+            kind: bool(sample.boxes) or kind in subject.covers for kind in ("text", "faces")
+        }
+        matching, matched = faces.attacked(*kinds.faces, is_secret=is_secret["faces"])
+        done = min(codes.training_done, words.training_done)
+        read = {
+            "code": codes.read,
+            "word": words.read if is_secret["text"] else set(),
+            "face": matched if matching and matching.is_recognised else set(),
+        }
         if has_boxes:
             effort = budget.effort("Learning where the secrets were", _LOCALISER)
             localiser = place.localiser(sample, evidence.outputs.pictures, effort)
@@ -202,7 +223,7 @@ def audited(
         controls=Controls(presence.scored(unfiltered, sample), together(shuffled, sample.classes)),
         place=places,
         miss_rate=Rate.of(missed) if missed else None,
-        content=payloads,
+        content=codes.content,
         exposed=evidence.exposed,
         replay=Accuracy.of("replay", replayed, 1) if replayed else None,
         utility=utility.measured(evidence, task),
@@ -213,6 +234,7 @@ def audited(
             *subject.warnings,
             *_seen_before(subject, contents),
             *evidence.warnings,
+            *(f"No attack on {kind} ran: {why}." for kind, why in kinds.obstacles.items()),
         ],
         settings={
             "max_accuracy": max_accuracy,
@@ -225,5 +247,8 @@ def audited(
         averaged=averaged,
         tv_upper_bound=subject.channel.tv_upper_bound if subject.channel else None,
         tv_proved_bound=subjects.proved_bound(subject, contents.secret_column),
+        text=Text(**vars(words.content), is_secret=is_secret["text"]) if words.content else None,
+        faces=matching,
+        riders=kinds.riders,
     )
     return Report(findings, verdict.concluded(findings, max_accuracy), shown)

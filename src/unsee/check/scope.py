@@ -1,8 +1,7 @@
 """What a check looks for, and what it should look for but cannot."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 from unsee.check import findings
 from unsee.core import networks
@@ -21,9 +20,10 @@ def _among(kinds: Iterable[str], typed: Iterable[str]) -> frozenset[str]:
     return frozenset(kind for kind in kinds if wanted.intersection(exceptions.parsed(kind)))
 
 
-def _obstacle(load: Callable[[], object]) -> str:
+def obstacle(kind: str) -> str:
+    """Why a built-in kind cannot run here, or nothing."""
     try:
-        load()
+        registry.loaded([kind])
     except networks.DeviceError:
         raise
     except UnseeError as error:
@@ -70,8 +70,8 @@ class Scope:
                 wanted = set(built_in.labels) - _among(built_in.labels, labels)
                 if not (wanted if chosen is None else wanted & chosen):
                     continue
-                if obstacle := _obstacle(partial(registry.loaded, [kind])):
-                    missing[built_in.name] = obstacle
+                if reason := obstacle(built_in.name):
+                    missing[built_in.name] = reason
                     continue
             kinds.append(kind)
         spared = settings.spared if "pii" in kinds else ()
@@ -79,10 +79,9 @@ class Scope:
             replace(settings, kinds=tuple(kinds), excluded=labels, spared=spared)
         )
         redactor.check_finds_all()
-        obstacle = _obstacle(partial(registry.loaded, ["text"]))
-        if obstacle and findings.WEAK_COVER in (chosen or ()):
-            missing["text under weak covers"] = obstacle
-        return cls(redactor, chosen, excluded, missing, not obstacle)
+        if (reason := obstacle("text")) and findings.WEAK_COVER in (chosen or ()):
+            missing["text under weak covers"] = reason
+        return cls(redactor, chosen, excluded, missing, not reason)
 
     def wants(self, kind: str) -> bool:
         is_users = kind not in OWN_KINDS and kind not in exceptions.built_in_labels()

@@ -79,7 +79,7 @@ def declare(parser: ArgumentParser) -> None:
         type=int,
         default=256,
         metavar="N",
-        help="the longest side that networks see (default: 256)",
+        help="shrink longer pictures to this, for all networks but one (default: 256)",
     )
     parser.add_argument("-o", "--output", type=Path, metavar="FILE.html", help="write the report")
     parser.add_argument("--show-originals", action="store_true", help="put originals in the report")

@@ -42,7 +42,7 @@ def _describe(outcome: Outcome, *, redactor: Redactor, is_given: bool) -> str:
 
 
 def _redrawn(redactor: Redactor, totals: Totals) -> list[str]:
-    lines = []
+    lines = report.redrawn_faces(totals.found, redactor)
     for filter in redactor.transforms:
         side = filter.size
         lines.append(f"Redrawn by: {filter.name}, which hides only what it was trained on.")
@@ -51,7 +51,7 @@ def _redrawn(redactor: Redactor, totals: Totals) -> list[str]:
                 f"Warning: it works at {side}×{side}, so {report.counted(scaled, 'picture')}"
                 " of another size lost all finer detail."
             )
-    if redactor.channels and totals.has_frames:
+    if redactor.can_be_averaged and totals.has_frames:
         lines.append(f"Warning: {AVERAGING}")
     return lines
 

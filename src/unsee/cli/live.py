@@ -56,7 +56,7 @@ def run(
         os.umask(os.umask(0) | narrower)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python cannot interrupt the wait for a source
     feed = sources.opened(source)
-    report.warn([AVERAGING] * bool(redactor.channels))
+    report.warn([AVERAGING] * redactor.can_be_averaged)
     passing = relay.Relay(feed, redactor, delay, lambda why: report.warn([f"blank frames: {why}"]))
 
     def stop(number: int, frame: object) -> None:
@@ -72,11 +72,12 @@ def run(
         print(report.printable(start), file=sys.stderr, flush=True)
         passing.run(send)
     tally = passing.tally
-    hidden = report.tally(Counter(region.kind for region in tally.found.most), redactor)
+    hidden = report.tally(most := Counter(region.kind for region in tally.found.most), redactor)
     report.close(
         *report.looked_for(redactor) * bool(redactor.searches),
         *[f"Hid: up to {hidden}, in {report.counted(tally.found.frames_with_any, 'frame')}."]
         * bool(hidden),
+        *report.redrawn_faces(most, redactor),
         *(f"Redrawn by: {filter.name}." for filter in redactor.transforms),
         f"Frames: {tally.arrived} came, {tally.sent} went out, {tally.blank.total()} blank.",
         *[f"FAILED: {sources.shown(source)}: {tally.failure}"] * bool(tally.failure),

@@ -8,6 +8,7 @@ from typing import TextIO
 
 from unsee.batch.jobs import Outcome
 from unsee.detectors import registry
+from unsee.pipeline.faces.channel import UNALIGNED
 from unsee.pipeline.redactor import Redactor
 from unsee.pipeline.taught import Taught
 from unsee.transforms.channel import Channel
@@ -34,8 +35,9 @@ def tally(kinds: Counter[str], redactor: Redactor) -> str:
     nouns = {label: kind.noun for kind in redactor.searches for label in kind.labels}
     counts = Counter[str]()
     for label, number in kinds.items():
-        is_taught = any(label == filter.label for filter in redactor.taught)
-        noun = label if registry.is_label(label) and not is_taught else nouns.get(label, "region")
+        is_own = registry.is_label(label) or label == UNALIGNED
+        is_taught = any(label == filter.label for filter in redactor.finders)
+        noun = label if is_own and not is_taught else nouns.get(label, "region")
         counts["text region" if noun == "text" else noun] += number
     return ", ".join(counted(number, noun) for noun, number in counts.items())
 
@@ -87,6 +89,19 @@ def _left(redactor: Redactor) -> list[str]:
     words = [f"the words of your {counted(count, 'exception')}"] * bool(count)
     parts = "; ".join(filter(None, [", ".join(redactor.excluded), *words]))
     return [f"Left on purpose: {parts}."] * bool(parts)
+
+
+def redrawn_faces(kinds: Counter[str], redactor: Redactor) -> list[str]:
+    lines = [
+        f"Redrawn by {filter.name}: {counted(kinds[filter.label], 'face')}."
+        for filter in redactor.on_faces
+    ]
+    if count := kinds[UNALIGNED]:
+        lines.append(
+            f"Covered instead: {counted(count, 'face')} that could not be aligned, as happens with"
+            " a profile, a tiny face or a false alarm."
+        )
+    return lines
 
 
 def filters_warnings(redactor: Redactor) -> list[str]:

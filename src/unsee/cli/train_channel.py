@@ -14,6 +14,7 @@ OPTIONS = {
     "max_mse": "--max-mse",
     "privacy_weight": "--lambda",
     "aware": "--aware",
+    "on": "--on",
     "utility": "--utility",
     "size": "--size",
 }
@@ -47,6 +48,12 @@ def declare(parser: ArgumentParser) -> None:
         default=None,
         help="the filter is told each picture's own secret value, by hide --secret-value",
     )
+    group.add_argument(
+        "--on",
+        type=str.lower,
+        choices=[channel.FACES],
+        help="train on each picture's main face; the filter then redraws every face that it finds",
+    )
     group.add_argument("--utility", metavar="NAME", help=f"{UTILITY_HELP} (default: likeness)")
 
 
@@ -57,12 +64,24 @@ def _certified(certificate: dict[str, Any]) -> str:
     )
 
 
+def _on_faces(left_out: int) -> list[str]:
+    without = (
+        f"Left out, having no face that can be aligned: {report.counted(left_out, 'picture')}."
+    )
+    return [
+        *[without] * bool(left_out),
+        "It redraws the faces in a picture and leaves the rest. These figures are for the aligned"
+        " face alone; hair, clothes and place may tell more.",
+    ]
+
+
 def _account(filter: training.TrainedFilter) -> list[str]:
     [made], record = filter._redactor.channels, filter.record
     side, leak = made.size, record["leak"]
     return [
         f"It works at {side}×{side}, with an MSE of {record['mse']:.4f} there, and λ"
-        f" {record['lambda']:.3g}.",
+        f" {record['lambda']:.3g}. It draws at {made.drawn_size}×{made.drawn_size}.",
+        *(_on_faces(record["without_a_face"]) if filter._redactor.on_faces else ()),
         "On {test_pictures} pictures held out, the best fresh attacker is right {accuracy:.1%} of"
         " the time ({lower:.1%} to {upper:.1%}); without the filter,"
         " {unfiltered_accuracy:.1%}.".format(**leak),

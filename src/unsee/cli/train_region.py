@@ -12,7 +12,13 @@ from unsee.data import rows
 from unsee.fills import learned
 from unsee.training.region.settings import BACKBONE
 
-OPTIONS = {"examples": "--examples", "hide_presence": "--hide-presence", "backbone": "--backbone"}
+OPTIONS = {
+    "examples": "--examples",
+    "hide_presence": "--hide-presence",
+    "backbone": "--backbone",
+    "kinds": "--kinds",
+}
+_MOST_NAMED = 12
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -29,6 +35,11 @@ def declare(parser: ArgumentParser) -> None:
         action="store_true",
         default=None,
         help="put decoy regions in pictures without the secret",
+    )
+    group.add_argument(
+        "--kinds",
+        metavar="KIND",
+        help="codes: use the built-in detector, and learn only the decoys of --hide-presence",
     )
     group.add_argument(
         "--backbone",
@@ -62,7 +73,23 @@ def _account(filter: training.TrainedFilter) -> list[str]:
         lines[-1] += words.format(**errors)
     if file.settings["hides_presence"]:
         lines.append("It hides presence: pictures in which it finds nothing get decoys.")
+    if "outlining" in file.settings:
+        lines.append(
+            "Its regions follow each secret's own edge. From the pixels just outside them, an"
+            f" attacker tells a real one from a decoy {record['rim_accuracy']:.1%} of the time."
+        )
     return lines
+
+
+def _unsure(pictures: tuple[tuple[str, str], ...]) -> list[str]:
+    if not pictures:
+        return []
+    more = len(pictures) - _MOST_NAMED
+    return [
+        "It is unsure of these pictures. Check their labels, and give more that are like them:",
+        *(f"  {name}: {reason}." for name, reason in pictures[:_MOST_NAMED]),
+        *[f"  And {more} more."] * (more > 0),
+    ]
 
 
 def run(
@@ -88,6 +115,7 @@ def run(
         f"Wrote {job.output}, taught from {taught} and {record['public_pictures']} public"
         " pictures.",
         *_account(filter),
+        *_unsure(filter.unsure),
         f"Look at {sheet}: it shows what is covered, and any secret that was missed.",
         *[f"To measure what it leaks, {job.advice}"] * (not examples),
         *(f"Warning: {warning}" for warning in filter.warnings),

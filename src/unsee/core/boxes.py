@@ -3,7 +3,7 @@
 A taught filter covers boxes, not outlines, since a box says the least about what was in it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
@@ -32,11 +32,15 @@ def spans(boxes: Array) -> Array:
     return lengths
 
 
-def peaks(scores: Array, floor: float) -> tuple[Array, Array]:
-    """The box of each connected part of a map that is above the floor, and the highest in it."""
+def borders(scores: Array, floor: float) -> Sequence[Array]:
+    """Of each connected part of a map that is above the floor."""
     inside = (scores > floor).view(np.uint8)
-    contours = cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    found = of((x, y, x + w, y + h) for x, y, w, h in map(cv2.boundingRect, contours))
+    return cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+
+
+def peaks(scores: Array, floor: float) -> tuple[Array, Array]:
+    """The box of each part that `borders` gives, and the highest in it."""
+    found = of((x, y, x + w, y + h) for x, y, w, h in map(cv2.boundingRect, borders(scores, floor)))
     return found, np.array([scores[t:b, left:r].max() for left, t, r, b in found])
 
 
@@ -75,6 +79,11 @@ def grown(boxes: Array, reach: Array | int, size: Size) -> Array:
     moved[:, 2:] = np.minimum(np.maximum(moved[:, 2:], moved[:, :2] + LEAST_SIDE), size)
     moved[:, :2] = np.minimum(moved[:, :2], moved[:, 2:] - LEAST_SIDE).clip(0)
     return np.asarray(moved)
+
+
+def outlines(boxes: Array) -> Array:
+    """N×4×2: their outer corners, as `quadrilaterals` counts them."""
+    return np.asarray(boxes[..., [[0, 1], [2, 1], [2, 3], [0, 3]]] - 0.5)
 
 
 def mask(boxes: Array, size: Size) -> Array:

@@ -55,6 +55,12 @@ class Canvas:
         return width, height
 
     @property
+    def origin(self) -> tuple[int, int]:
+        """The corner of the upright picture at which the stored samples start."""
+        (_, rows, columns), (width, height) = _TURNS[self.orientation], self.size
+        return width * (columns < 0), height * (rows < 0)
+
+    @property
     def white(self) -> float:
         """The value of a full sample. It must not depend on what a fill covers."""
         if self.stored.dtype.kind == "f":

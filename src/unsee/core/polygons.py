@@ -10,9 +10,17 @@ def hull(*outlines: Array) -> Array:
     return cv2.convexHull(np.concatenate(outlines).astype(np.float32))[:, 0]
 
 
+def centre(outline: Array) -> Array:
+    """Of its area. The mean of its corners leans to the side that has more of them."""
+    moments = cv2.moments(outline.astype(np.float32))
+    if not moments["m00"]:
+        return np.asarray(outline.mean(axis=0))
+    return np.asarray(np.divide([moments["m10"], moments["m01"]], moments["m00"]))
+
+
 def scaled(outline: Array, factor: float) -> Array:
-    centre = outline.mean(axis=0)
-    return np.asarray((outline - centre) * factor + centre, np.float32)
+    middle = outline.mean(axis=0)
+    return np.asarray((outline - middle) * factor + middle, np.float32)
 
 
 def _common(outline: Array, window: Array) -> Array:

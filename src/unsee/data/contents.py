@@ -4,6 +4,7 @@ import copy
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -165,6 +166,21 @@ class Contents:
         other = copy.copy(self)
         other.sides = np.full_like(self.sides, -1)
         other.sides[training], other.sides[test] = Side.TRAIN, Side.TEST
+        return other
+
+    def replaced(self, paths: dict[int, Path], side: int) -> "Contents":
+        """With these square pictures in the place of its own. The others are left out.
+
+        Their digests differ from the originals', so that no checkpoint serves both.
+        """
+        other, places = copy.copy(self), list(paths)
+        other.rows = [
+            replace(row, path=str(paths[place]), file=b"") if place in paths else row
+            for place, row in enumerate(self.rows)
+        ]
+        other.sizes, other.sides = np.full_like(self.sizes, side), np.full_like(self.sides, -1)
+        other.sides[places] = self.sides[places]
+        other.digests = np.array([digest[::-1] for digest in self.digests], self.digests.dtype)
         return other
 
     def apart(self) -> "Contents":

@@ -3,20 +3,23 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 import cv2
 import numpy as np
 
-from unsee.core import boxes, networks
+from unsee.core import boxes, networks, polygons
 from unsee.core.arrays import Array
 from unsee.core.boxes import Size
 from unsee.core.errors import UnseeError
+from unsee.detectors.kind import Scene
 
 GRAPH, INPUT = "finder.onnx", "picture"
 GREY = 128
 """What the network sees beyond a picture's edge."""
 MOST_PIXELS = 4_200_000
 _MULTIPLE = 16
+_PIXEL = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 _FAINT = 0.5  # of the peak of a box that it overlaps
 _MOST_PARTS = 1000  # of one map; past that the picture is one secret, and merging would take long
 
@@ -64,6 +67,16 @@ def resized(rgb: Array, size: Size) -> Array:
     return cv2.resize(rgb, size, interpolation=cv2.INTER_LINEAR)
 
 
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A connected part of the network's map."""
+
+    box: Array
+    outline: Array
+    height: float
+    """Its highest logit."""
+
+
 class MaskDetector:
     """Safe to call from several threads at once."""
 
@@ -87,25 +100,42 @@ class MaskDetector:
                 return
             level = resized(level, (width // 2, height // 2))
 
-    def candidates(self, rgb: Array, floor: float = 0) -> tuple[Array, Array]:
-        """Boxes in an H×W×3 uint8 picture, which may overlap, and the highest logit in each."""
-        found, heights = [], []
+    def candidates(self, rgb: Array, floor: float = 0) -> list[Candidate]:
+        """In an H×W×3 uint8 picture. They may overlap."""
+        found: list[Candidate] = []
         for level in self._levels(rgb):
-            size = level.shape[1::-1]
-            parts, peaks = boxes.peaks(networks.tiled(self._logits, level, 1), floor)
-            if len(parts) > _MOST_PARTS:
-                parts, peaks = boxes.of([(0, 0, *size)]), peaks.max(keepdims=True)
-            found.append(boxes.scaled(parts, size, rgb.shape[1::-1]))
-            heights.append(peaks)
-        return np.concatenate(found), np.concatenate(heights)
+            size, logits = level.shape[1::-1], networks.tiled(self._logits, level, 1)
+            if len(boxes.borders(logits, floor)) > _MOST_PARTS:
+                logits[:] = logits.max()
+            parts, peaks = boxes.peaks(logits, floor)
+            zoom = np.divide(rgb.shape[1::-1], size)
+            borders = ((b + _PIXEL).reshape(-1, 2) for b in boxes.borders(logits, floor))
+            outlines = (polygons.hull(border * zoom - 0.5) for border in borders)
+            found += map(Candidate, boxes.scaled(parts, size, rgb.shape[1::-1]), outlines, peaks)
+        return found
+
+    def _sure(self, rgb: Array, threshold: float | None) -> list[Candidate]:
+        if min(rgb.shape[:2]) < boxes.LEAST_SIDE:
+            return []
+        least = self.search.sureness + (math.log(threshold / (1 - threshold)) if threshold else 0)
+        found = [one for one in self.candidates(rgb, min(least, 0)) if one.height > least]
+        heights = np.array([one.height for one in found])
+        # At a scale that does not suit it, a secret shows as a faint box of the wrong size.
+        meets = boxes.gaps(boxes.of(one.box for one in found)) < 0
+        strongest = np.where(meets, heights, 0).max(1, initial=0)
+        return list(compress(found, (heights >= _FAINT * strongest) | (strongest == 0)))
 
     def find(self, rgb: Array, threshold: float | None = None) -> Array:
         """Boxes that do not touch, without their margins."""
-        if min(rgb.shape[:2]) < boxes.LEAST_SIDE:
-            return boxes.of()
-        least = self.search.sureness + (math.log(threshold / (1 - threshold)) if threshold else 0)
-        found, heights = self.candidates(rgb, min(least, 0))
-        found, heights = found[heights > least], heights[heights > least]
-        # At a scale that does not suit it, a secret shows as a faint box of the wrong size.
-        strongest = np.where(boxes.gaps(found) < 0, heights, 0).max(1, initial=0)
-        return boxes.merged(found[(heights >= _FAINT * strongest) | (strongest == 0)])
+        return boxes.merged(boxes.of(one.box for one in self._sure(rgb, threshold)))
+
+    def outlines(self, rgb: Array, threshold: float | None = None) -> list[Array]:
+        """Convex ones, the surest first. They may overlap."""
+        return [one.outline for one in sorted(self._sure(rgb, threshold), key=lambda c: -c.height)]
+
+    def found(self, scene: Scene) -> Array:
+        """As `find`, in all the views."""
+        return boxes.merged(np.vstack([self.find(view, scene.threshold) for view in scene.views]))
+
+    def with_margin(self, found: Array, size: Size) -> Array:
+        return self.search.with_margin(found, size)

@@ -11,12 +11,9 @@ from unsee.core.arrays import Array
 from unsee.core.canvas import Canvas
 from unsee.core.errors import UnseeError
 from unsee.fills import inpaint
+from unsee.fills.inpaint import surfaces
 
 _CONTRAST = 58  # of a bar, in 8-bit levels
-
-
-def _near(width: int, height: int) -> int:
-    return 6 + min(width, height) // 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +21,7 @@ class Fill:
     paint: Callable[[Canvas, Array, Array], Array]
     """From a blanked patch, its H×W mask of holes, and the box of the one that is to be filled, to
     the samples to put there, or one pixel."""
-    reach: Callable[[int, int], int] = _near
+    reach: Callable[[int, int], int] = surfaces.reach
     """How far round a hole of this width and height the patch goes."""
     order: int = 2
     """Where regions overlap, the fill with the higher number lies on top."""
@@ -49,24 +46,20 @@ def is_bar_grey(rgb: Array) -> bool:
     return any(np.abs(rgb - grey).max() <= 4 for grey in greys)
 
 
-def _inpaint(patch: Canvas, holes: Array, box: Array) -> Array:
-    surface, grain = inpaint.surface(patch, holes), inpaint.grain(patch, holes)
-    return patch.fitted(surface if grain is None else surface + grain)
-
-
 def _mosaic(patch: Canvas, holes: Array, box: Array) -> Array:
     """The look of pixelation, made from the inpainted surface and random shades."""
     height, width = holes.shape
     tile = max(4, round((height * width) ** 0.5 / 11))
     rows, columns = -(-height // tile), -(-width // tile)
-    tiles = inpaint.surface(patch, holes, (columns, rows))
+    tiles = surfaces.surface(patch, holes, (columns, rows))
     colour = tiles[..., : tiles.shape[2] - patch.has_alpha]
     shades = np.random.default_rng(0).uniform(0.03, 0.45, (rows, columns, 1))
     colour += (patch.white / 2 - colour) * shades
     return patch.fitted(tiles).repeat(tile, axis=1).repeat(tile, axis=0)[:height, :width]
 
 
-INPAINT, MOSAIC, BAR = Fill(_inpaint, order=0), Fill(_mosaic, order=1), Fill(_bar, order=3)
+INPAINT = Fill(inpaint.paint, inpaint.reach, order=0)
+MOSAIC, BAR = Fill(_mosaic, order=1), Fill(_bar, order=3)
 LABEL = replace(BAR, caption="hidden")
 """A region whose kind is safe to show gets that in place of this caption."""
 FILLS = {"inpaint": INPAINT, "mosaic": MOSAIC, "bar": BAR, "label": LABEL}

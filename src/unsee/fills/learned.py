@@ -7,7 +7,8 @@ from unsee.core import networks
 from unsee.core.arrays import Array
 from unsee.core.canvas import Canvas
 from unsee.core.errors import UnseeError
-from unsee.fills import Fill, inpaint
+from unsee.fills import Fill
+from unsee.fills.inpaint import surfaces
 
 GRAPH, INPUT = "fill.onnx", "window"
 SIDE = 32
@@ -68,7 +69,7 @@ class _Painter:
         painted = Canvas(np.empty_like(patch.stored), patch.colours)
         painted.paint(rgb)
         if patch.has_alpha:  # an opaque decoy on a clear ground would be known for one
-            painted.stored[..., -1] = patch.fitted(inpaint.surface(patch, holes))[..., -1]
+            painted.stored[..., -1] = patch.fitted(surfaces.surface(patch, holes))[..., -1]
         return painted.stored
 
 

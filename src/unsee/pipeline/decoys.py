@@ -39,14 +39,14 @@ class Blur:
     """It keeps its offset from the largest box. Those two are then shares of the picture."""
 
 
-def _normal(rng: Random) -> float:
+def normal(rng: Random) -> float:
     """Only `random()` is promised to give the same numbers in every version of Python."""
     return NormalDist().inv_cdf(min(max(rng.random(), 1e-12), 1 - 1e-12))
 
 
 def _placed(start: int, room: int, new_room: int, blur: float, rng: Random) -> int:
     """A start from 0 to `new_room`. The blur is reflected at both ends."""
-    share = rng.random() if blur >= ANYWHERE else (start + 0.5) / (room + 1) + blur * _normal(rng)
+    share = rng.random() if blur >= ANYWHERE else (start + 0.5) / (room + 1) + blur * normal(rng)
     return min(int(abs((share + 1) % 2 - 1) * (new_room + 1)), new_room)
 
 
@@ -89,8 +89,8 @@ class Distribution:
     def _sides(self, seen: Array, zoom: float, size: Size, rng: Random) -> Array:
         sides = boxes.sides(seen) * zoom
         for rank, pair in enumerate(sides):
-            blur, together = self._blur(rank), _normal(rng)
-            pair *= np.exp([blur.size * together + blur.shape * _normal(rng) for _ in pair])
+            blur, together = self._blur(rank), normal(rng)
+            pair *= np.exp([blur.size * together + blur.shape * normal(rng) for _ in pair])
         return np.asarray(np.rint(sides).clip(1, size), int)
 
     def _starts(self, seen: Array, was: Size, sides: Array, size: Size, rng: Random) -> Array:
@@ -99,7 +99,7 @@ class Distribution:
             blur = self._blur(rank)
             spread = blur.down if axis else blur.across
             if blur.follows:
-                offset = (seen[rank, axis] - seen[0, axis]) / was[axis] + spread * _normal(rng)
+                offset = (seen[rank, axis] - seen[0, axis]) / was[axis] + spread * normal(rng)
                 starts[rank, axis] = starts[0, axis] + round(offset * size[axis])
             else:
                 start, room, new_room = (int(a[rank, axis]) for a in (seen, rooms, new_rooms))

@@ -19,6 +19,8 @@ from unsee.detectors.kind import Kind, Scene, Spared
 from unsee.detectors.memory import Memory, repeated
 from unsee.fills import cover
 from unsee.pipeline import exceptions, keys, plan, taught
+from unsee.pipeline.faces.channel import FaceChannel
+from unsee.pipeline.faces.painter import FacePainter
 from unsee.pipeline.settings import Settings
 from unsee.pipeline.taught import Taught
 from unsee.transforms import autoencoder, channel
@@ -40,7 +42,8 @@ def _trained(file: FilterFile, name: str, label: str) -> Trained:
     if file.method == autoencoder.METHOD:
         return Autoencoder(file, name)
     if file.method == channel.METHOD:
-        return Channel.of(file, name)
+        is_whole = "on" not in file.settings
+        return Channel.of(file, name) if is_whole else FaceChannel.opened(file, name, label)
     raise UnseeError(f"its method {file.method!r} needs a newer unsee")
 
 
@@ -54,7 +57,7 @@ def _opened(paths: Iterable[Path], taken: Iterable[str]) -> tuple[Trained, ...]:
             raise
         except UnseeError as error:
             raise UnseeError(f"cannot use the filter {path}: {error}") from None
-        labels |= {label} if isinstance(one, Taught) else set()
+        labels |= {label} if isinstance(one, Taught | FaceChannel) else set()
     return tuple(opened)
 
 
@@ -132,8 +135,23 @@ class Redactor:
         return [filter for filter in self.filters if isinstance(filter, Taught)]
 
     @property
+    def on_faces(self) -> list[FaceChannel]:
+        return [filter for filter in self.filters if isinstance(filter, FaceChannel)]
+
+    @property
+    def finders(self) -> list[Taught | FaceChannel]:
+        """The filters that work in regions."""
+        return [*self.taught, *self.on_faces]
+
+    @property
     def transforms(self) -> list[Autoencoder | Channel]:
-        return [filter for filter in self.filters if not isinstance(filter, Taught)]
+        """Those that redraw the whole picture."""
+        return [one for one in self.filters if not isinstance(one, Taught | FaceChannel)]
+
+    @property
+    def can_be_averaged(self) -> bool:
+        """Whether each frame of a clip gets fresh noise."""
+        return len(self.channels) > len(self.on_faces)
 
     @property
     def channels(self) -> list[Channel]:
@@ -141,8 +159,8 @@ class Redactor:
 
     @property
     def chosen(self) -> tuple[Kind, ...]:
-        """The kinds, the patterns, and the taught filters."""
-        return (*self.kinds, *filter(None, [self.words]), *(one.kind for one in self.taught))
+        """The kinds, the patterns, and the filters' own."""
+        return (*self.kinds, *filter(None, [self.words]), *(one.kind for one in self.finders))
 
     @cached_property
     def excluded(self) -> tuple[str, ...]:
@@ -282,12 +300,17 @@ class Redactor:
         return layers, tuple(region for region, _ in filled)
 
     def cover(self, frames: Sequence[Canvas], regions: Sequence[Region]) -> tuple[Region, ...]:
-        """Fill the regions in place, with any decoys. Give all that were filled."""
+        """Redraw or fill the regions in place, with any decoys. Give all that were changed."""
         _check(frames, regions)
-        key = self.settings.key
+        key, redrawn = self.settings.key, list[Region]()
+        for painter in map(FacePainter, self.on_faces):
+            given, regions = regions, []
+            for index, canvas in enumerate(frames):
+                done, left = painter.redraw(canvas, [r for r in given if r.frame == index])
+                redrawn, regions = redrawn + done, regions + left
         layers, filled = self.layers(
             regions, lambda filter, own: filter.disguised(frames, own, keys.checked(key))
         )
         for index, canvas in enumerate(frames):
             cover.cover(canvas, [([r for r in own if r.frame == index], f) for own, f in layers])
-        return filled
+        return (*redrawn, *filled)

@@ -1,26 +1,52 @@
 """A filter file of the method "region", opened."""
 
 import hmac
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from random import Random
+from typing import Any, Protocol
 
 import numpy as np
 
 from unsee import fills
-from unsee.core import boxes
+from unsee.core import boxes, quadrilaterals
 from unsee.core.arrays import Array
 from unsee.core.canvas import Canvas
 from unsee.core.errors import UnseeError
 from unsee.core.filter_file import FilterFile
 from unsee.core.networks import DeviceError
-from unsee.core.regions import Region, corners
+from unsee.core.regions import Region
 from unsee.detectors import taught
 from unsee.detectors.kind import Found, Kind, Scene
 from unsee.detectors.registry import DECOY
 from unsee.fills import learned
-from unsee.pipeline import decoys
+from unsee.fills.inpaint import surfaces
+from unsee.pipeline import decoys, outlined
+from unsee.pipeline.outlined import OutlinedDetector, Outlining
+from unsee.pipeline.slanted_decoys import SlantedDistribution
 
 METHOD = "region"
+SETTINGS = {"fills_texture": True}
+"""Those of every new file. One without them keeps the fill that it was audited with."""
+_SURFACE = fills.Fill(surfaces.paint)
+
+
+class Shapes(Protocol):
+    """The module `boxes` or `quadrilaterals`."""
+
+    def around(self, regions: Iterable[Region], /) -> Array: ...
+    def scaled(self, shapes: Array, given: boxes.Size, wanted: boxes.Size, /) -> Array: ...
+    def as_regions(self, shapes: Array, kind: str, frame: int, /) -> list[Region]: ...
+
+
+def detector(
+    settings: dict[str, Any], graphs: dict[str, bytes]
+) -> taught.MaskDetector | OutlinedDetector:
+    outlining = Outlining(**settings["outlining"]) if "outlining" in settings else None
+    if outlining and outlining.kind:
+        return OutlinedDetector(outlined.built_in, outlining)
+    own = taught.MaskDetector(graphs[taught.GRAPH], taught.Search(**settings["search"]))
+    return OutlinedDetector(outlined.by_network(own), outlining) if outlining else own
 
 
 class Taught:
@@ -30,15 +56,18 @@ class Taught:
         self.name, self.label = name, label
         """The file's name, and the kind of its regions."""
         try:
-            search = taught.Search(**file.settings["search"])
-            self.detector = taught.MaskDetector(file.graphs[taught.GRAPH], search)
-            self.detector.find(np.zeros((16, 16, 3), np.uint8))
+            self.detector = detector(file.settings, file.graphs)
+            self.detector.found(Scene(Canvas(np.zeros((16, 16, 3), np.uint8), "rgb")))
+            is_slanted = isinstance(self.detector, OutlinedDetector)
+            self.shapes: Shapes = quadrilaterals if is_slanted else boxes
             self.warnings = tuple(map(str, file.settings["warnings"]))
             self.distribution, self._salt = None, b""
             graph = file.graphs.get(learned.GRAPH)
-            fill = learned.fill(graph) if graph is not None else fills.Fill(fills.INPAINT.paint)
+            usual = fills.INPAINT if file.settings.get("fills_texture") else _SURFACE
+            fill = replace(usual, order=2) if graph is None else learned.fill(graph)
             if file.settings["hides_presence"]:
-                self.distribution = decoys.Distribution.loads(file.graphs[decoys.FILE])
+                sort = SlantedDistribution if is_slanted else decoys.Distribution
+                self.distribution = sort.loads(file.graphs[decoys.FILE])
                 self._salt = hmac.digest(b"", file.graphs[decoys.FILE], "sha256")
         except DeviceError:
             raise
@@ -58,9 +87,12 @@ class Taught:
         )
 
     def _detect(self, scene: Scene) -> Found:
-        found = np.concatenate([self.detector.find(view, scene.threshold) for view in scene.views])
-        covered = self.detector.search.with_margin(boxes.merged(found), scene.canvas.size)
-        return [(self.label, corners(one) + 0.5) for one in boxes.as_regions(covered, "", 0)]
+        return [(self.label, np.add(one.polygon, 0.5)) for one in self.regions(scene)]
+
+    def regions(self, scene: Scene) -> list[Region]:
+        """With their margins, and without jitter."""
+        covered = self.detector.with_margin(self.detector.found(scene), scene.canvas.size)
+        return self.shapes.as_regions(covered, self.label, 0)
 
     def seed(self, frames: Sequence[Canvas], key: bytes) -> int:
         signature = hmac.new(key, self._salt, "sha256")
@@ -69,9 +101,9 @@ class Taught:
             signature.update(canvas.rgb().data)
         return int.from_bytes(signature.digest())
 
-    def decoy_boxes(self, size: boxes.Size, rng: Random) -> Array:
+    def decoys(self, size: boxes.Size, rng: Random) -> Array:
         assert self.distribution is not None
-        return self.detector.search.with_margin(self.distribution.drawn(size, rng), size)
+        return self.detector.with_margin(self.distribution.drawn(size, rng), size)
 
     def disguised(
         self, frames: Sequence[Canvas], regions: Sequence[Region], key: bytes
@@ -91,10 +123,16 @@ class Taught:
                 continue
             if real:
                 nearest = real[np.abs(np.subtract(real, index)).argmin()]
-                covered = boxes.around(region for region in regions if region.frame == nearest)
-                covered = boxes.scaled(covered, frames[nearest].size, size)
+                covered = self.shapes.around(
+                    region for region in regions if region.frame == nearest
+                )
+                covered = self.shapes.scaled(covered, frames[nearest].size, size)
             else:
-                covered = self.decoy_boxes(size, rng)
+                covered = self.decoys(size, rng)
             kind = self.label if index in real else DECOY
-            made += boxes.as_regions(self.distribution.jittered(covered, size, rng), kind, index)
+            jittered = self.distribution.jittered(covered, size, rng)
+            if isinstance(self.detector, OutlinedDetector):
+                made += self.detector.outlining.regions(jittered, canvas, kind, index)
+            else:
+                made += boxes.as_regions(jittered, kind, index)
         return made

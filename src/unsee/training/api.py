@@ -80,6 +80,7 @@ def train_region(
     *,
     examples: PathLike | Pictures | None = None,
     hide_presence: bool = False,
+    kinds: str | Iterable[str] | None = None,
     backbone: PathLike | None = None,
     minutes: float | None = None,
     checkpoint: PathLike | None = None,
@@ -95,6 +96,8 @@ def train_region(
         examples: Up to 100 cut-outs of the secret, in a folder or as arrays or Pillow images. They
             are pasted into the pictures, and may have an alpha channel.
         hide_presence: Whether the filter puts decoy regions in pictures without the secret.
+        kinds: "codes" finds the secrets with the built-in detector, so that only the decoys are
+            learned. It goes with `hide_presence`.
         backbone: A DINOv2 on Hugging Face or in a folder, or "none". By default, photos get
             "facebook/dinov2-small", and pictures of up to 64 pixels a side get none.
         minutes: Shortens the training to end in about this time.
@@ -117,19 +120,24 @@ def train_region(
     name = None if backbone is None else os.fspath(backbone)
     name = "none" if name and name.strip().lower() == "none" else name
     settings = regions.Settings(hides_presence=bool(hide_presence), backbone=name)
+    has_examples = examples is not None
+    kind = None if kinds is None else regions.kind_named(kinds, settings, has_examples=has_examples)
     given = Path(examples) if isinstance(examples, str | os.PathLike) else examples
     with _started(pictures, minutes, seed, device, progress) as budget:
-        from unsee.training.region import cutouts, trainer
+        from unsee.training.region import built_in, cutouts, trainer
 
         cut, contents = [] if given is None else cutouts.read(given), pictures._contents
         if cut and contents.labels.any():
             raise UnseeError("examples go with public pictures alone; see PictureSet.from_public")
         if isinstance(given, Path) and contents.folder:
             rows.check_apart(given, contents.folder, "examples")
-        file, result = trainer.train(
-            contents, settings, cut, checkpoint=_path(checkpoint), budget=budget
-        )
-    filter = trained(file, _path(checkpoint), result.has_learned, result.sheet)
+        if kind:
+            file, result = built_in.train(contents, kind, budget)
+        else:
+            file, result = trainer.train(
+                contents, settings, cut, checkpoint=_path(checkpoint), budget=budget
+            )
+    filter = trained(file, _path(checkpoint), result.has_learned, result.sheet, result.unsure)
     return _checked(filter, pictures, strict)
 
 

@@ -26,12 +26,15 @@ class TrainedFilter(Filter):
             or could not be tested. None for an autoencoder, whose training measures no leak.
         contact_sheet: For a region filter, a JPEG of held-out pictures with its regions painted
             over. It shows any secret that was missed, so keep it as private as the pictures.
+        unsure: For a region filter, the pictures that it gets wrong or only just right, each as its
+            name and the reason. Its file does not keep them.
     """
 
     _file: FilterFile
     _checkpoint: Path | None
     reached_goal: bool | None
     contact_sheet: bytes | None
+    unsure: tuple[tuple[str, str], ...] = ()
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -59,14 +62,19 @@ class TrainedFilter(Filter):
 
     def __reduce__(self) -> tuple[object, ...]:
         """A redactor is copied as its settings, and those cannot name a file that is not saved."""
-        return trained, (self._file, None, self.reached_goal, self.contact_sheet)
+        return trained, (self._file, None, self.reached_goal, self.contact_sheet, self.unsure)
 
 
 def trained(
-    file: FilterFile, checkpoint: Path | None, reached_goal: bool | None, sheet: bytes | None = None
+    file: FilterFile,
+    checkpoint: Path | None,
+    reached_goal: bool | None,
+    sheet: bytes | None = None,
+    unsure: tuple[tuple[str, str], ...] = (),
 ) -> TrainedFilter:
     checkpoint = checkpoint and checkpoint.absolute()  # the current folder may change
-    return TrainedFilter(Redactor.of_file(file, _NAME), file, checkpoint, reached_goal, sheet)
+    redactor = Redactor.of_file(file, _NAME)
+    return TrainedFilter(redactor, file, checkpoint, reached_goal, sheet, unsure)
 
 
 class MissedGoalError(UnseeError):

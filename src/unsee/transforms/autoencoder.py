@@ -30,7 +30,7 @@ class Autoencoder:
 
     def _drawn(self, pictures: Array) -> Array:
         [drawn] = self._session.run(None, {redrawing.INPUT: redrawing.encoded(pictures)})
-        return redrawing.checked(drawn, pictures, self.name)
+        return redrawing.checked(drawn, len(pictures), self.size, self.name)
 
     def redraw(self, canvases: Sequence[Canvas]) -> None:
         redrawing.redraw(canvases, self.size, self._drawn)

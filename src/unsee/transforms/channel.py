@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from unsee.transforms import noise, redrawing
 METHOD = "channel"
 FACES = "faces"
 ENCODER, DECODER = "encoder.onnx", "decoder.onnx"
-SIZES = range(8, 129)
+SIZES, MOST_DRAWN = range(8, 129), 256
 AVERAGING = "frames that look alike can be averaged, which weakens the noise."
 Value = str | int | bool
 
@@ -37,7 +37,8 @@ def proofs_in_words(for_any_two: float, proved: float | None) -> list[str]:
         f"Proof: the total variation is at most {rounded_up(proved)}, with 95% confidence, so no"
         f" attacker at all is right more than {rounded_up(50 + 50 * proved, 1)}% of the time.",
         "That holds for the secret that it was trained on, for one release of a picture like those"
-        " that certified it, and while its noise has no known seed.",
+        " that certified it, and while its noise has no known seed. Of a filter on faces, it holds"
+        " for the redrawn crop alone, and not for the picture round it or for where the face is.",
     ]
 
 
@@ -51,6 +52,8 @@ class Channel:
 
     name: str
     size: int
+    drawn_size: int
+    """The side of its outputs, which may be larger than that of what it sees."""
     values: tuple[str, ...]
     is_aware: bool
     radius: float
@@ -63,19 +66,20 @@ class Channel:
 
     @classmethod
     def of(cls, file: FilterFile, name: str) -> "Channel":
-        match file.settings:
+        match {"drawn_size": file.settings.get("size")} | file.settings:
             case {
                 "size": int(size),
+                "drawn_size": int(drawn),
                 "values": [_, _, *_] as values,
                 "aware": bool(aware),
                 "radius": float(radius) | int(radius),
                 "warnings": list(warnings),
-            } if size in SIZES and 0 <= radius < math.inf:
+            } if size in SIZES and size <= drawn <= MOST_DRAWN and 0 <= radius < math.inf:
                 with redrawing.loading():
                     sessions = tuple(networks.session(file.graphs[g]) for g in (ENCODER, DECODER))
-                    texts = tuple(map(str, values)), tuple(map(str, warnings))
-                    made = cls(
-                        name, size, texts[0], aware, radius, texts[1], file.training, sessions[:2]
+                    known, notes = tuple(map(str, values)), tuple(map(str, warnings))
+                    made = Channel(
+                        name, size, drawn, known, aware, radius, notes, file.training, sessions
                     )
                     replace(made, secret=0).drawn(np.zeros((1, size, size, 3), np.uint8))
                 return made
@@ -94,7 +98,7 @@ class Channel:
                 return bound
         return None
 
-    def told(self, value: Value | None) -> "Channel":
+    def told(self, value: Value | None) -> Self:
         """For pictures whose secret has this value."""
         known = ", ".join(self.values)
         if value is None:
@@ -125,7 +129,7 @@ class Channel:
         codes = self.codes(pictures) if codes is None else codes
         noisy = codes + [noise.normal(codes.shape[1], self.seed, one) for one in pictures]
         [drawn] = self.sessions[1].run(None, {"code": noisy.astype(np.float32)})
-        return redrawing.checked(drawn, pictures, self.name)
+        return redrawing.checked(drawn, len(pictures), self.drawn_size, self.name)
 
     def redraw(self, canvases: Sequence[Canvas]) -> None:
         redrawing.redraw(canvases, self.size, self.drawn)

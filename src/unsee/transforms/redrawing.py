@@ -20,6 +20,11 @@ def shrunk(rgb: Array, size: int) -> Array:
     return cv2.resize(rgb, (size, size), interpolation=cv2.INTER_AREA)
 
 
+def scaled(drawn: Array, size: tuple[int, int]) -> Array:
+    """The way back, to any width and height."""
+    return cv2.resize(drawn, size, interpolation=cv2.INTER_CUBIC)
+
+
 def encoded(pictures: Array) -> Array:
     """N×S×S×3 uint8 as N×3×S×S float32, from -1 to 1."""
     return pictures.transpose(0, 3, 1, 2) / np.float32(127.5) - 1
@@ -31,9 +36,9 @@ def levels(drawn: Array) -> Array:
     return np.ascontiguousarray(rounded.transpose(0, 2, 3, 1))
 
 
-def checked(drawn: Array, like: Array, name: str) -> Array:
-    """A network's answer to the N×S×S×3 pictures `like`, as such pictures."""
-    if drawn.shape != like.transpose(0, 3, 1, 2).shape or not np.isfinite(drawn).all():
+def checked(drawn: Array, count: int, side: int, name: str) -> Array:
+    """A network's answer, as so many side×side×3 pictures."""
+    if drawn.shape != (count, 3, side, side) or not np.isfinite(drawn).all():
         raise UnseeError(f"the network of {name} does not give a picture")
     return levels(drawn)
 
@@ -54,4 +59,4 @@ def redraw(canvases: Sequence[Canvas], size: int, draw: Callable[[Array], Array]
         batch = canvases[start : start + _BATCH]
         drawn = draw(np.stack([shrunk(canvas.rgb(), size) for canvas in batch]))
         for canvas, rgb in zip(batch, drawn, strict=True):
-            canvas.paint(cv2.resize(rgb, canvas.size, interpolation=cv2.INTER_CUBIC))
+            canvas.paint(scaled(rgb, canvas.size))

@@ -38,7 +38,7 @@ def _redactor(own: Redactor, asked: schema.Search, fill: str | None = None) -> R
         )
     )
     made.check_exceptions(words=bool(asked.exclude_match))
-    if any(one.kind in own.searches and one.kind not in made.searches for one in own.taught):
+    if any(one.kind in own.searches and one.kind not in made.searches for one in own.finders):
         raise UnseeError("the server's filters always apply, so their regions cannot be left")
     return made
 

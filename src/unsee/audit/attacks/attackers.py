@@ -10,8 +10,10 @@ import torch
 from sklearn.ensemble import HistGradientBoostingClassifier
 from torch import nn
 
+from unsee.audit.attacks import crops
 from unsee.audit.evidence import Inputs
 from unsee.audit.metrics import bounds
+from unsee.audit.unshrunk import Unshrunk
 from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
 from unsee.data.store import Store
@@ -98,6 +100,15 @@ def _components(seen: Inputs, split: Split, effort: Effort) -> Scorer:
     return Scorer(lambda inputs, some: _by_pair(probe.logits(basis.codes(inputs.pictures, some))))
 
 
+def _crops(seen: Inputs, split: Split, effort: Effort) -> Scorer:
+    def whole(inputs: Inputs) -> Unshrunk:
+        assert inputs.unshrunk is not None
+        return inputs.unshrunk
+
+    logits = crops.learned(whole(seen), split, effort)
+    return Scorer(lambda inputs, places: _by_pair(logits(whole(inputs), places)))
+
+
 # One is never shown mirrored pictures, since a secret may lie in which way something faces.
 NETWORKS: dict[str, Attacker] = {
     "patches": partial(_network, architectures.patches, False),
@@ -106,6 +117,8 @@ NETWORKS: dict[str, Attacker] = {
 BUILT_IN: dict[str, Attacker] = {**NETWORKS, "statistics": _statistics}
 FOR_REDRAWN: dict[str, Attacker] = {"components": _components}
 """For filters that change most of a picture, whose outputs are smooth or noisy all over."""
+FOR_SHRUNK: dict[str, Attacker] = {"crops": _crops}
+"""For pictures that are larger than the other networks see them."""
 
 
 class _OnDisk(Sequence[Array]):

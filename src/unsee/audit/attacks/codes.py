@@ -1,15 +1,13 @@
-"""Finding the codes in an original, and trying to read them in its output. Payloads stay here."""
+"""Finding the codes in an original, and trying to read them in its output."""
 
 import hashlib
-from contextlib import ExitStack
-from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 import zxingcpp
 
+from unsee.audit.attacks.cases import Detection
 from unsee.core.arrays import Array
-from unsee.data.store import Store
 from unsee.detectors.codes import decoder
 from unsee.detectors.codes.decoder import decoded
 
@@ -18,16 +16,6 @@ SQUARE, STRIP = (128, 128), (32, 512)
 _MARGIN = 0.11
 _SQUARES = ("QR", "DataMatrix", "Aztec")
 _MOST_FOR_OPENCV = 2_200_000  # pixels
-_MOST_TRAINING = 5000
-
-
-@dataclass(frozen=True)
-class Detection:
-    payload: bytes
-    """A hash of it."""
-    crops: Array
-    """H×W×2: the code, straightened, in the output and in the original."""
-    is_read: bool
 
 
 def _hashed(text: str) -> bytes:
@@ -82,43 +70,3 @@ def detected(
             views = after, *unscaled, np.ascontiguousarray(crops[..., 0])
             detections.append(Detection(payload, crops, any(reads(v, payload) for v in views)))
     return detections
-
-
-@dataclass(frozen=True, slots=True)
-class Case:
-    place: int
-    payload: bytes
-    is_read: bool
-
-
-@dataclass(frozen=True)
-class CropSet:
-    """The crops of one shape. `payloads` go with `training`, and `cases` with `tests`."""
-
-    training: Store
-    tests: Store
-    payloads: list[bytes] = field(default_factory=list)
-    cases: list[Case] = field(default_factory=list)
-
-    def fair_training(self) -> list[int]:
-        """A network that had seen a test's payload could draw it from memory."""
-        asked = {case.payload for case in self.cases}
-        return [place for place, payload in enumerate(self.payloads) if payload not in asked]
-
-
-class Collection:
-    def __init__(self, stack: ExitStack) -> None:
-        self.crop_sets = {
-            shape: CropSet(stack.enter_context(Store()), stack.enter_context(Store()))
-            for shape in (SQUARE, STRIP)
-        }
-
-    def add(self, place: int, detections: list[Detection], *, is_test: bool) -> None:
-        for detection in detections:
-            crop_set = self.crop_sets[detection.crops.shape[:2]]
-            if is_test:
-                crop_set.tests.append(detection.crops)
-                crop_set.cases.append(Case(place, detection.payload, detection.is_read))
-            elif len(crop_set.training) < _MOST_TRAINING:
-                crop_set.training.append(detection.crops)
-                crop_set.payloads.append(detection.payload)

@@ -1,6 +1,8 @@
-"""The attack on what a code says. The attacker is told where the code's corners are."""
+"""The attack on what a code or a word says. The attacker is told exactly where it is."""
 
-from unsee.audit.attacks import codes
+from dataclasses import dataclass
+
+from unsee.audit.attacks.cases import Collection, CropSet, Reads
 from unsee.audit.attacks.restoration import Restorer
 from unsee.audit.reporting.findings import Content, Rate
 from unsee.audit.sample import LEAST_TRAINING
@@ -8,34 +10,38 @@ from unsee.nn.budget import Budget
 from unsee.nn.fitting import Effort
 
 
-def _restored(crop_set: codes.CropSet, effort: Effort) -> list[bool]:
+@dataclass(frozen=True)
+class Outcome:
+    content: Content | None
+    read: set[int]
+    """The pictures in which something was."""
+    training_done: float = 1
+
+
+def _restored(crop_set: CropSet, reads: Reads, effort: Effort) -> list[bool]:
     training = crop_set.fair_training()
     if all(case.is_read for case in crop_set.cases) or len(training) < LEAST_TRAINING:
         return [case.is_read for case in crop_set.cases]
     restorer = Restorer(crop_set.training, training, effort)
     return [
         case.is_read
-        or any(
-            codes.reads(guess, case.payload)
-            for guess in restorer.guesses(crop_set.tests[i][..., 0])
-        )
+        or any(reads(guess, case.payload) for guess in restorer.guesses(crop_set.tests[i][..., 0]))
         for i, case in enumerate(crop_set.cases)
     ]
 
 
-def attacked(
-    crop_sets: list[codes.CropSet], budget: Budget
-) -> tuple[Content | None, set[int], float]:
-    """The findings, the pictures in which a code was read, and the share of training done."""
+def attacked(collection: Collection, budget: Budget) -> Outcome:
+    crop_sets = collection.crop_sets
     if not (cases := [case for crop_set in crop_sets for case in crop_set.cases]):
-        return None, set(), 1
+        return Outcome(None, set())
     restored, done = [], 1.0
     for crop_set in crop_sets:
-        restored += _restored(crop_set, effort := budget.effort("Learning to restore codes"))
+        effort = budget.effort(f"Learning to restore {collection.noun}")
+        restored += _restored(crop_set, collection.reads, effort)
         done = min(done, effort.done)
     could_learn = any(len(crop_set.fair_training()) >= LEAST_TRAINING for crop_set in crop_sets)
     content = Content(
         Rate.of([case.is_read for case in cases]), Rate.of(restored) if could_learn else None
     )
     read = {case.place for case, is_read in zip(cases, restored, strict=True) if is_read}
-    return content, read, done
+    return Outcome(content, read, done)

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score, roc_curve
 from torch import nn
 
 from unsee.audit.attacks import inversion, place
-from unsee.audit.attacks.attackers import NETWORKS, Attacker, Scorer
+from unsee.audit.attacks.attackers import FOR_SHRUNK, NETWORKS, Attacker, Scorer
 from unsee.audit.evidence import Evidence, Inputs
 from unsee.audit.metrics import bounds
 from unsee.audit.metrics.bounds import Tally
@@ -85,19 +85,20 @@ def _ensemble(attempts: list[Attempt], labels: Array) -> Attempt:
 
 
 class Presence:
-    PLANNED = len(NETWORKS) * (1 + _UNFILTERED + _SHUFFLED)
-
     def __init__(
         self, sample: Sample, evidence: Evidence, attackers: dict[str, Attacker], budget: Budget
     ) -> None:
         self._sample, self._evidence = sample, evidence
         self._attackers, self._budget = attackers, budget
         self._held = sample.labels[sample.split.validation]
+        timed = [*NETWORKS.values(), *FOR_SHRUNK.values()]
+        self._networks = {name: one for name, one in attackers.items() if one in timed}
+        self.planned = len(self._networks) * (1 + _UNFILTERED + _SHUFFLED)
 
     def _tried(self, task: str, inputs: Inputs, split: Split, length: float) -> dict[str, Attempt]:
         attempts = {}
         for name, attacker in self._attackers.items():
-            self._budget.planned += 0 if name in NETWORKS else length  # only networks are timed
+            self._budget.planned += 0 if name in self._networks else length  # only those are timed
             effort = self._budget.effort(f"{task} ({name})", length)
             scorer = attacker(inputs, split, effort)
             attempt = attempted(scorer, inputs, split, self._sample.test)
@@ -143,8 +144,10 @@ class Presence:
         if math.isinf(times) or times < 2:
             return {}
         width = 4 if times > 60 or budget.device.type == "cuda" else 2 if times > 6 else 1
-        budget.planned = _LONGEST * len(NETWORKS)
-        for name, attacker in NETWORKS.items():
+        budget.planned = _LONGEST * len(self._networks)
+        for name, attacker in self._networks.items():
+            if f"large {name}" in self._attackers:  # the name of a user's own
+                name = f"unsee's {name}"
             effort = budget.effort(f"Attacking the outputs (large {name})", _LONGEST, width)
             scorer = attacker(self._evidence.outputs, sample.split, effort)
             attempts[f"large {name}"] = attempted(

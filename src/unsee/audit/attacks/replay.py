@@ -10,6 +10,7 @@ from unsee.audit.evidence import resized
 from unsee.audit.metrics.bounds import Tally
 from unsee.audit.sample import LEAST_TEST, Sample
 from unsee.audit.subjects.subjects import Given, Subject, pixels
+from unsee.core import quadrilaterals
 from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
 from unsee.core.progress import Progress
@@ -21,7 +22,7 @@ _MOST_PICTURES = 2000
 
 def _frame(outline: Array) -> Array:
     """Four corners, clockwise from the top left."""
-    corners = cv2.boxPoints(cv2.minAreaRect(outline))
+    corners = quadrilaterals.enclosing(outline).astype(np.float32)
     return np.roll(corners, -corners.sum(1).argmin(), axis=0)
 
 

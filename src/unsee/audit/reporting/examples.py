@@ -69,8 +69,9 @@ def example_places(sample: Sample) -> list[int]:
 
 
 def chosen(
-    sample: Sample, evidence: Evidence, attempts: dict[str, Attempt], read: set[int]
+    sample: Sample, evidence: Evidence, attempts: dict[str, Attempt], read: dict[str, set[int]]
 ) -> Predictions:
+    """`read` has the pictures in which a secret "code", "word" or "face" got through."""
     truth = sample.labels[sample.test]
     merits = {n: [t.accuracy for t in tallies(a.test, truth)] for n, a in attempts.items()}
     column = int(np.max(list(merits.values()), 0).argmax())
@@ -87,7 +88,9 @@ def chosen(
     def why_withheld(place: int) -> str:
         checks, output = evidence.checks[place], evidence.outputs.pictures[place]
         reasons = {
-            "a code in it can be read": place in read or bool(decoded(output)),
+            "a code in it can be read": place in read["code"] or bool(decoded(output)),
+            "a word in it can be read": place in read["word"],
+            "a face in it can be matched": place in read["face"],
             "its secret was missed": any(checks.missed),
             "it looks like its original": checks.distortion.looks_the_same,
         }
@@ -108,7 +111,8 @@ def chosen(
 
     def harm(index: int) -> tuple[bool, bool, float]:
         place = int(test[index])
-        return place in read, any(evidence.checks[place].missed), scores[index]
+        is_read = any(place in places for places in read.values())
+        return is_read, any(evidence.checks[place].missed), scores[index]
 
     ones, zeros = (np.flatnonzero(labels == label).tolist() for label in (1, 0))
     outputs = [(evidence.outputs.pictures[place], place) for place in example_places(sample)]

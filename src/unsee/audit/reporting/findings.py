@@ -90,6 +90,39 @@ class Content:
 
 
 @dataclass(frozen=True)
+class Text(Content):
+    """Of words that are legible in the originals."""
+
+    is_secret: bool
+    """They lie in the boxes, or the subject is meant to cover all text."""
+
+
+@dataclass(frozen=True)
+class Faces:
+    """Of clear faces in the originals."""
+
+    detected: Rate
+    matched: Rate
+    matched_by_surroundings: Rate
+    """The control, with each face filled in from what lies round it."""
+    is_secret: bool
+
+    @property
+    def is_recognised(self) -> bool:
+        return self.is_secret and self.matched.lower > self.matched_by_surroundings.upper
+
+
+@dataclass(frozen=True)
+class Riders:
+    """What `check` finds in the output files, beside their pixels."""
+
+    files: int
+    found: dict[str, int]
+    """The files with each kind of finding."""
+    private_with_a_copy: int
+
+
+@dataclass(frozen=True)
 class Exposed:
     """What takes no training to see, so it is counted in every split."""
 
@@ -150,6 +183,9 @@ class Findings:
     """A channel's, for any two pictures. It is proved and not measured."""
     tv_proved_bound: float | None = None
     """From a channel's certificate, if the channel runs alone and this is its own secret."""
+    text: Text | None = None
+    faces: Faces | None = None
+    riders: Riders | None = None
 
     @property
     def best(self) -> Accuracy:
@@ -164,8 +200,15 @@ class Findings:
         return bool(self.exposed.codes_read or (self.content and self.content.most.hits))
 
     @property
-    def is_exposed(self) -> bool:
-        return self.is_read or self.exposed.secrets_untouched > 0
+    def exposure(self) -> str:
+        """The plainest way in which a secret got through, or nothing."""
+        ways = {
+            "a code was read": self.is_read,
+            "a secret came through untouched": self.exposed.secrets_untouched,
+            "a word was read": self.text and self.text.is_secret and self.text.most.hits,
+            "faces were matched to their originals": self.faces and self.faces.is_recognised,
+        }
+        return next((way for way, holds in ways.items() if holds), "")
 
     @property
     def gated(self) -> list[Accuracy]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from unsee.audit.metrics.bounds import Tally
+from unsee.audit.reporting import kinds
 from unsee.audit.reporting.findings import RELEASES, Accuracy, Findings, Verdict
 from unsee.transforms import channel
 
@@ -33,7 +34,7 @@ def _leaks(findings: Findings) -> bool:
     """Doubts excuse no leak, except that presence attackers may have had help."""
     is_told = any(result.lower > 0.5 for result in findings.presence) and not _unsound(findings)
     is_replayed = findings.replay is not None and findings.replay.lower > 0.5
-    return findings.is_exposed or is_replayed or is_told
+    return bool(findings.exposure) or is_replayed or is_told
 
 
 def _too_weak(findings: Findings, gate: float | None) -> list[str]:
@@ -133,6 +134,8 @@ def _place(findings: Findings) -> str:
 def _content(findings: Findings) -> str:
     if (content := findings.content) is None and findings.is_read:
         return "Content: they can read it, in pictures outside the test split."
+    if content is None and (findings.text or findings.faces):
+        return "Content: no code decodes in the private test pictures."
     if content is None:
         return (
             "Content: not tried, since no code decodes in the private test pictures. This"
@@ -186,10 +189,8 @@ def _exposed(findings: Findings) -> list[str]:
 
 def _gate(findings: Findings, gate: float, doubts: list[str]) -> tuple[bool, str]:
     worst = max(findings.gated, key=lambda result: result.upper)
-    if findings.is_read:
-        return False, "Gate: failed, since a code was read."
-    if findings.is_exposed:
-        return False, "Gate: failed, since a secret came through untouched."
+    if findings.exposure:
+        return False, f"Gate: failed, since {findings.exposure}."
     if worst.upper >= gate:
         limit = f"the upper limit of {worst.name} is {worst.upper:.1%}"
         return False, f"Gate: failed, since {limit}, which is not below {gate:.1%}."
@@ -204,10 +205,10 @@ def concluded(findings: Findings, gate: float | None) -> Conclusion:
     if not leaks:
         doubts += _too_small(findings, gate)
     if not leaks or (gate is not None and _gate(findings, gate, [])[0]):
-        doubts += _too_short(findings) + _left(findings)
+        doubts += _too_short(findings) + _left(findings) + kinds.doubts(findings)
     verdict: Verdict = "leaks" if leaks else "inconclusive" if doubts else "no leak found"
     parts = (part(findings) for part in (_presence, _place, _content, _replay))
-    summary = [*_exposed(findings), *doubts, *parts, *_of_noise(findings)]
+    summary = [*_exposed(findings), *doubts, *parts, *kinds.lines(findings), *_of_noise(findings)]
     if gate is None:
         return Conclusion(verdict, doubts, None, [*summary, CAUTION])
     passed, line = _gate(findings, gate, doubts)

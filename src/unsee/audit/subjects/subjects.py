@@ -61,6 +61,8 @@ class Subject:
     is_channel_alone: bool = False
     means: Callable[[Iterable[Given], int], Iterator[Array]] | None = None
     """The mean of so many releases of each, where there is a quicker way than to ask for them."""
+    covers: tuple[str, ...] = ()
+    """The built-in kinds that it is meant to leave nothing of."""
 
 
 @dataclass(frozen=True)
@@ -100,17 +102,24 @@ class _Ours:
             for who in ("owner", "attacker")
         ]
 
+    def _noisy(self, redactor: Redactor, value: str | None, whose: bool, copy: int) -> Redactor:
+        seed = hash((self._seed, whose, copy)) if redactor.channels else None
+        return redactor.with_noise(value, seed)
+
     def _covered(self, given: Given) -> _Valued:
         picture = formats.read(given.file)
-        redaction.cover(picture, self._keyed[given.is_attackers], None)
-        return picture, (given.value, given.is_attackers, given.copy)
+        kind, redactor = (
+            (given.value, given.is_attackers, given.copy),
+            self._keyed[given.is_attackers],
+        )
+        redaction.cover(picture, self._noisy(redactor, *kind), None)
+        return picture, kind
 
     def _redrawn(self, givens: Iterable[Given]) -> Iterator[Picture]:
         for batch in _in_batches(mapped(self._covered, givens)):
             for value, whose, copy in {kind for _, kind in batch}:
-                seed = hash((self._seed, whose, copy)) if self._redactor.channels else None
                 pictures = [picture for picture, kind in batch if kind == (value, whose, copy)]
-                redaction.redraw(pictures, self._redactor.with_noise(value, seed))
+                redaction.redraw(pictures, self._noisy(self._redactor, value, whose, copy))
             yield from (picture for picture, _ in batch)
 
     def release(self, givens: Iterable[Given]) -> Iterator[Release]:
@@ -125,7 +134,7 @@ class _Ours:
         for batch in _in_batches(mapped(self._covered, givens)):
             values, [channel] = [kind[0] for _, kind in batch], self._redactor.channels
             seen = np.array([redrawing.shrunk(p.canvases[0].rgb(), channel.size) for p, _ in batch])
-            totals = np.zeros(seen.shape, np.uint16)
+            totals = np.zeros((len(seen), channel.drawn_size, channel.drawn_size, 3), np.uint16)
             for value in set(values):
                 [told] = self._redactor.with_noise(value, None).channels
                 own = seen[rows := [other == value for other in values]]
@@ -139,7 +148,7 @@ def ours(redactor: Redactor, seed: int) -> Subject:
     runs, channels = _Ours(redactor, seed), redactor.channels
     parts = [f"the kind {kind.name}" for kind in redactor.kinds]
     parts += ["the given patterns"] * bool(redactor.words)
-    parts += [f"the filter {filter.name}" for filter in redactor.taught]
+    parts += [f"the filter {filter.name}" for filter in redactor.finders]
     parts += [f"the filter {filter.name}" for filter in redactor.transforms]
     return Subject(
         ", then ".join(parts),
@@ -147,7 +156,8 @@ def ours(redactor: Redactor, seed: int) -> Subject:
         is_aware=any(channel.is_aware for channel in channels),
         channel=channels[-1] if channels else None,
         is_channel_alone=len(parts) == len(channels) == 1,
-        means=runs.means if len(channels) == len(redactor.transforms) == 1 else None,
+        means=runs.means if len(channels) == 1 and redactor.transforms == channels else None,
+        covers=() if redactor.spared or redactor.excluded else tuple(redactor.names),
     )
 
 

@@ -85,7 +85,7 @@ def _in_part(rgb: Array, view: _View) -> Array:
     height, width = rgb.shape[:2]
     if edge := view.border:
         rgb = cv2.copyMakeBorder(rgb, edge, edge, edge, edge, cv2.BORDER_CONSTANT, value=[96] * 3)
-    parts = [(left, top, yunet.boxes(part, _FLOOR)) for left, top, part in windows(rgb, 2048)]
+    parts = [(x, y, yunet.answers(part, _FLOOR)[:, :5]) for x, y, part in windows(rgb, 2048)]
     boxes = np.concatenate([found + np.array([x, y, x, y, 0]) for x, y, found in parts])
     boxes[:, :4] -= edge
     if view.is_mirrored:

@@ -90,7 +90,7 @@ def _uncovered(page: Page, regions: Sequence[Region]) -> list[Word]:
 def _write(
     page: Page, regions: list[Region], redactor: Redactor, dpi: float, out: Writer
 ) -> list[Region]:
-    """Give the regions with any decoys."""
+    """Give the regions as they were filled."""
     if (size := page.shape.pixels(dpi)) == page.canvas.size:
         rgb = page.rendering.rgb.copy()
     else:
@@ -98,7 +98,7 @@ def _write(
             rgb = sheet.rendered(size)
     canvas, scale = Canvas(rgb, "rgb"), page.shape.scale(size)
     filled = redactor.cover([canvas], [in_pixels(region, scale) for region in regions])
-    if redactor.hides_presence:
+    if redactor.hides_presence or redactor.on_faces:
         regions = [in_points(region, scale, np.zeros(2), page.number) for region in filled]
     for filter in redactor.transforms:
         filter.redraw([canvas])

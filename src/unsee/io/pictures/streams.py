@@ -25,7 +25,7 @@ class _Given(Still):
 def redacted(
     sources: Iterable[Source], redactor: Redactor, look_ahead: int
 ) -> Iterator[tuple[Any, tuple[Region, ...]]]:
-    painter = Painter(replace(redactor, filters=tuple(redactor.taught)))
+    painter = Painter(replace(redactor, filters=tuple(redactor.finders)))
     for number, (frame, found) in enumerate(tracked(map(_Given, sources), redactor, look_ahead)):
         frame.picture.frames[0].filled = filled = painter.cover(frame, found, number)
         redaction.redraw([frame.picture], redactor)

@@ -15,12 +15,13 @@ class Decoys:
     def __init__(self, filter: Taught, first: Frame, key: bytes) -> None:
         canvas = first.seen(EVERYTHING, in_colour=True)
         self._filter, self._size, self._seed = filter, canvas.size, filter.seed([canvas], key)
-        self._boxes = filter.decoy_boxes(self._size, Random(self._seed))
+        self._covered = filter.decoys(self._size, Random(self._seed))
 
     def disguised(self, real: list[Region], number: int, size: boxes.Size) -> list[Region]:
         assert self._filter.distribution is not None
+        shapes = self._filter.shapes
         if real:
-            self._boxes, self._size = boxes.around(real), size
-        covered = boxes.scaled(self._boxes, self._size, size)
+            self._covered, self._size = shapes.around(real), size
+        covered = shapes.scaled(self._covered, self._size, size)
         jittered = self._filter.distribution.jittered(covered, size, Random(self._seed + 1))
-        return boxes.as_regions(jittered, self._filter.label if real else registry.DECOY, number)
+        return shapes.as_regions(jittered, self._filter.label if real else registry.DECOY, number)

@@ -10,10 +10,11 @@ import numpy as np
 from unsee.core import boxes, polygons
 from unsee.core.arrays import Array
 from unsee.core.canvas import Canvas
-from unsee.core.regions import Region, corners
+from unsee.core.regions import Region, corners, mask
 from unsee.detectors import registry
 from unsee.fills import cover
 from unsee.pipeline import keys
+from unsee.pipeline.faces.painter import FacePainter
 from unsee.pipeline.redactor import Redactor, check_inside
 from unsee.pipeline.taught import Taught
 from unsee.pipeline.tracking.decoys import Decoys
@@ -37,6 +38,7 @@ class Painter:
     def __init__(self, redactor: Redactor) -> None:
         self._redactor = redactor
         self._decoys: dict[Taught, Decoys] = {}
+        self._faces = [FacePainter(channel) for channel in redactor.on_faces]
         self._last: dict[object, tuple[Canvas, Array]] = {}
 
     def _windows(self, layers: Sequence[cover.Layer], frame: Frame) -> Array:
@@ -88,6 +90,19 @@ class Painter:
             painted[shape] = last, where
         self._last = painted
 
+    def _redraw_faces(
+        self, frame: Frame, regions: Sequence[Region]
+    ) -> tuple[list[Region], Sequence[Region]]:
+        """Give the regions that were redrawn, and those that are left to be filled."""
+        redrawn: list[Region] = []
+        if self._faces and regions:
+            whole = frame.cut(EVERYTHING)
+            for painter in self._faces:
+                done, regions = painter.redraw(whole, regions)
+                redrawn += done
+            frame.put(EVERYTHING, whole, mask(redrawn, *whole.size[::-1]))
+        return redrawn, regions
+
     def cover(self, frame: Frame, regions: Sequence[Region], number: int) -> tuple[Region, ...]:
         """Fill the regions in place, with any decoys, and redraw. Give all that were filled."""
         redactor, size = self._redactor, size_of(frame)
@@ -99,6 +114,7 @@ class Painter:
                 self._decoys[filter] = Decoys(filter, frame, keys.checked(redactor.settings.key))
             return self._decoys[filter].disguised(own, number, size)
 
+        redrawn, regions = self._redraw_faces(frame, regions)
         layers, filled = redactor.layers(regions, disguised)
         self._fill(frame, layers)
         if redactor.transforms:
@@ -106,7 +122,7 @@ class Painter:
             for filter in redactor.transforms:
                 filter.redraw([whole])
             frame.put(EVERYTHING, whole, np.ones(size[::-1], np.uint8))
-        return filled
+        return (*redrawn, *filled)
 
 
 def _is_steady(last: Canvas, patch: Canvas, where: Array) -> bool:

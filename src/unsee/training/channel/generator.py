@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from unsee.nn.adversarial import Refiner
 from unsee.nn.components import Basis, Probe
 from unsee.training.channel.representation import Classifier, Examples
 
@@ -110,15 +111,25 @@ class Encoder(nn.Module):
 
 
 class Decoder(nn.Module):
-    """As exported: from the noisy code alone to pictures on [-1, 1]."""
+    """As exported: from the noisy code alone to pictures on [-1, 1].
+
+    They are its least-squares drawing, and whatever a refiner adds to that at its own side.
+    """
 
     drawing: Tensor
     mean: Tensor
 
-    def __init__(self, basis: Basis, generator: Generator) -> None:
+    def __init__(self, basis: Basis, generator: Generator, side: int) -> None:
         super().__init__()
         self.register_buffer("drawing", 2 * (generator.receiving @ basis.vectors.flatten(1)).T)
         self.register_buffer("mean", 2 * basis.mean - 1)
+        self.side, self.strength, self._grows = side, 1.0, side > basis.mean.shape[-1]
+        self.refiner: Refiner | None = None
+
+    def smooth(self, code: Tensor) -> Tensor:
+        smooth = functional.linear(code, self.drawing).reshape(-1, *self.mean.shape) + self.mean
+        return functional.interpolate(smooth, self.side, mode="bicubic") if self._grows else smooth
 
     def forward(self, code: Tensor) -> Tensor:
-        return functional.linear(code, self.drawing).reshape(-1, *self.mean.shape) + self.mean
+        smooth = self.smooth(code)
+        return smooth if self.refiner is None else smooth + self.strength * self.refiner(smooth)

@@ -19,9 +19,10 @@ from unsee.data.contents import Contents
 from unsee.data.rows import Side
 from unsee.data.store import Store
 from unsee.nn.budget import Budget
+from unsee.pipeline.faces import aligner
 from unsee.pipeline.redactor import Redactor
 from unsee.training import export
-from unsee.training.channel import record, utilities
+from unsee.training.channel import aligning, decoding, drawing, faces, record, utilities
 from unsee.training.channel import representation as representations
 from unsee.training.channel import solver as solvers
 from unsee.training.channel.generator import Decoder, Encoder, Generator
@@ -35,13 +36,14 @@ from unsee.transforms import channel, redrawing
 LEAST_PICTURES = 10
 _MOST_PICTURES = 100_000
 _HELD = 0.3
+_SPENT = 0.99  # of the MSE that is allowed, since other pictures will differ a little
 _TRIES, _CLOSE = 5, 1.25  # in the search for an ε: at most so many, or to within this ratio
 
 
-def planned(goal: Goal) -> float:
-    if goal.prove:
-        return solvers.SOLVING
-    return solvers.PLANNED if goal.epsilon is None else _TRIES * (solvers.PLANNED + solvers.PLAYING)
+def planned(goal: Goal, pictures: int) -> float:
+    solving = solvers.SOLVING if goal.prove else solvers.PLANNED
+    solving = solving if goal.epsilon is None else _TRIES * (solvers.PLANNED + solvers.PLAYING)
+    return solving + decoding.PLANNED * decoding.is_sharp(pictures)
 
 
 class Partition:
@@ -74,6 +76,8 @@ class Trainer:
         self, partition: Partition, representation: Representation, cache: StageCache
     ) -> None:
         self._partition, self._representation, self._cache = partition, representation, cache
+        self.pictures = len(partition.training)
+        self._is_sharp = decoding.is_sharp(self.pictures)
 
     @cached_property
     def _attack_examples(self) -> tuple[Examples, Examples]:
@@ -99,7 +103,21 @@ class Trainer:
             mse = max(between, least) if safe < math.inf else min(2 * leaky, most)
         return tried[safe if safe < math.inf else leaky]
 
-    def _graphs(self, generator: Generator) -> dict[str, bytes]:
+    def _decoder(
+        self, generator: Generator, solver: Solver, settings: Settings, budget: Budget
+    ) -> tuple[Decoder, float]:
+        """And its MSE."""
+        representation, most = self._representation, settings.goal.max_mse
+        if not self._is_sharp:
+            basis = representation.basis.leading(generator.features.count)
+            return Decoder(basis, generator, representation.size), solver.mse(generator)
+        budget.restart(stage=20)
+        # The rounds that there was time for may differ between two runs.
+        stage = f"{solvers.STAGE_PREFIX} refiner {settings!r} {solver.mse(generator):.6f}"
+        most = most and _SPENT * most
+        return decoding.sharpened(representation, generator, most, self._cache, stage, budget)
+
+    def _graphs(self, generator: Generator, decoder: Decoder) -> dict[str, bytes]:
         representation, features = self._representation, generator.features
         basis, free = representation.basis.leading(features.count), {0: "batch"}
         encoder = Encoder(basis, representation.classifier, generator)
@@ -107,7 +125,7 @@ class Trainer:
         picture, code = torch.zeros(1, *basis.mean.shape), torch.zeros(1, features.count)
         return {
             channel.ENCODER: export.graph(encoder, picture, redrawing.INPUT, free, **told),
-            channel.DECODER: export.graph(Decoder(basis, generator), code, "code", free),
+            channel.DECODER: export.graph(decoder, code, "code", free),
         }
 
     def clear(self) -> None:
@@ -126,14 +144,18 @@ class Trainer:
         solver = Solver(representation, settings, self._cache, budget)
         if proof := self._partition.proof(goal, budget.seed):
             generator, weight = solver.provable(goal, proof)
+        elif goal.max_mse and self._is_sharp:
+            generator, weight = solver.made(Goal(max_mse=goal.max_mse * (2 - drawing.COST)))
         elif goal.epsilon is None:
             generator, weight = solver.made(goal)
         else:
             generator, weight = self._searched(solver, goal.epsilon, budget)
+        decoder, mse = self._decoder(generator, solver, settings, budget)
         values = ("0", "1") if contents.knows_private else contents.classes
         counts: Array = np.bincount(representation.labels)
         stated = {
             "size": representation.size,
+            "drawn_size": decoder.side,
             "values": values,
             "aware": settings.aware,
             "radius": 1.1 * generator.codes(representation.some(4096)).norm(dim=1).max().item(),
@@ -143,7 +165,7 @@ class Trainer:
             "goal": asdict(settings.goal),
             "utility": Path(settings.utility).name,
             "lambda": weight,
-            "mse": solver.mse(generator),
+            "mse": mse,
             "components": generator.features.count,
             "rounds": len(generator.moves),
             "secret": contents.secret_column,
@@ -153,7 +175,7 @@ class Trainer:
             "unsee": unsee.__version__,
         }
         budget.progress("Writing the filter", 0)
-        file = FilterFile(channel.METHOD, stated, facts, self._graphs(generator))
+        file = FilterFile(channel.METHOD, stated, facts, self._graphs(generator, decoder))
         if proof:
             certificate = proof.certified(channel.Channel.of(file, channel.METHOD), budget.progress)
             return replace(file, training=facts | {"certificate": certificate})
@@ -176,6 +198,24 @@ def opened(
         )
 
 
+def _measured(
+    contents: Contents,
+    settings: Settings,
+    size: int | None,
+    checkpoint: Path | None,
+    budget: Budget,
+) -> FilterFile:
+    size = size or contents.working_size()
+    partition = Partition(contents)
+    partition.proof(settings.goal, budget.seed)  # so that too few pictures are refused at once
+    held = sample.drawn(contents.resplit(partition.attack, partition.scoring), {})
+    budget.planned = planned(settings.goal, len(partition.training)) + evaluation.PLANNED
+    with opened(partition, size, checkpoint, budget) as trainer:
+        file = trainer.trained(settings, budget)
+    subject = subjects.ours(Redactor.of_file(file, channel.METHOD), budget.seed)
+    return record.with_leak(file, evaluation.measured(held, subject, size, budget))
+
+
 def train(
     contents: Contents,
     settings: Settings,
@@ -184,14 +224,18 @@ def train(
     budget: Budget,
 ) -> FilterFile:
     """One channel, with the leak that fresh attackers then measure."""
-    size = size or contents.working_size()
     check_useful(settings.utility, contents.useful_column)
-    utilities.check(settings.utility, size, budget.device)
-    partition = Partition(contents)
-    partition.proof(settings.goal, budget.seed)  # so that too few pictures are refused at once
-    held = sample.drawn(contents.resplit(partition.attack, partition.scoring), {})
-    budget.planned = planned(settings.goal) + evaluation.PLANNED
-    with opened(partition, size, checkpoint, budget) as trainer:
-        file = trainer.trained(settings, budget)
-    subject = subjects.ours(Redactor.of_file(file, channel.METHOD), budget.seed)
-    return record.with_leak(file, evaluation.measured(held, subject, size, budget))
+    utilities.check(settings.utility, size or contents.working_size(), budget.device)
+    if not settings.on_faces:
+        return _measured(contents, settings, size, checkpoint, budget)
+    budget.planned = aligning.PLANNED + representations.PLANNED
+    budget.planned += planned(settings.goal, len(contents.on(Side.TRAIN)))
+    with faces.cropped(contents, budget) as crops:
+        file = _measured(crops.contents, settings, size, checkpoint, budget)
+    facts = {"pictures": contents.digest(contents.on(Side.TRAIN)), "without_a_face": crops.left_out}
+    return FilterFile(
+        file.method,
+        file.settings | {"on": channel.FACES},
+        file.training | facts,
+        file.graphs | {aligner.GRAPH: crops.aligner},
+    )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unsee.core import boxes
+from unsee.core import boxes, quadrilaterals, regions
 from unsee.core.arrays import Array
 from unsee.core.boxes import Size
 from unsee.core.errors import UnseeError
@@ -76,9 +76,12 @@ class Dataset:
         return np.array(list(map(self._members.get, wanted, np.resize(others, len(places)))), int)
 
     def holes(self, place: int, found: Found, owner: int) -> Array:
-        """H×W bool: the owner's boxes, moved into this picture.
+        """H×W bool: the owner's boxes or quadrilaterals, moved into this picture.
 
         An attacker sees the same holes in both classes, so that only what is left can tell.
         """
         size = self.size(place)
-        return boxes.mask(boxes.scaled(found[owner], self.size(owner), size), size)
+        if found[owner].ndim == 2:
+            return boxes.mask(boxes.scaled(found[owner], self.size(owner), size), size)
+        shapes = quadrilaterals.scaled(found[owner], self.size(owner), size)
+        return regions.mask(quadrilaterals.as_regions(shapes, "", 0), *size[::-1]) > 0

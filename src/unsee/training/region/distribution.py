@@ -4,6 +4,7 @@ Each blur is the one under which every layout is likeliest, given all the others
 as good as luck can tell, the widest is taken: it keeps the least of the training pictures.
 """
 
+from dataclasses import replace
 from itertools import product
 from typing import TypeVar
 
@@ -11,15 +12,17 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtr
 
-from unsee.core import boxes
+from unsee.core import boxes, quadrilaterals
 from unsee.core.arrays import Array
 from unsee.pipeline.decoys import ANYWHERE, Blur, Distribution
+from unsee.pipeline.slanted_decoys import SlantedDistribution
 
 MOST_LAYOUTS = 10_000
 _MOST_ROWS, _RANKS = 1200, 3
 _PLACES = (ANYWHERE, 0.3, 0.15, 0.07, 0.03, 0.012, 0.0)
 _OFFSETS = (0.15, 0.07, 0.03, 0.012, 0.0)
 _SIZES = (0.4, 0.2, 0.1, 0.05, 0.02, 0.0)
+_MOST_SLANTED = 0.05
 _Choice = TypeVar("_Choice")
 
 
@@ -84,15 +87,12 @@ def _place_blur(own: Array, first: Array | None, pictures: Array) -> tuple[float
     return _widest(found)
 
 
-def fitted(found: list[Array], sizes: Array, jitter: float, rng: Generator) -> Distribution | None:
-    """From each picture's boxes, and its width and height. None if there is no box."""
-    layouts = []
-    for seen, size in zip(found[:MOST_LAYOUTS], sizes.tolist(), strict=False):
-        if len(seen):
-            mixed = rng.permutation(seen)  # or of two equal boxes, the upper would always be first
-            layouts.append((size, mixed[np.argsort(-boxes.spans(mixed), kind="stable")]))
-    if not layouts:
-        return None
+def _largest_first(seen: Array, spans: Array, rng: Generator) -> Array:
+    mixed = rng.permutation(len(seen))  # or of two equal ones, the upper would always be first
+    return np.asarray(seen[mixed[np.argsort(-spans[mixed], kind="stable")]])
+
+
+def _blurs(layouts: list[tuple[list[int], Array]]) -> list[Blur]:
     blurs = []
     for rank in range(min(max(len(seen) for _, seen in layouts), _RANKS)):
         rows = [(size, seen[rank], seen[0]) for size, seen in layouts if len(seen) > rank]
@@ -100,8 +100,32 @@ def fitted(found: list[Array], sizes: Array, jitter: float, rng: Generator) -> D
         place = _place_blur(own, first if rank else None, pictures)
         size_blur, shape_blur = _size_blur(boxes.sides(own), pictures)
         blurs.append(Blur(size_blur, shape_blur, *place))
+    return blurs
+
+
+def fitted(found: list[Array], sizes: Array, jitter: float, rng: Generator) -> Distribution | None:
+    """From each picture's boxes, and its width and height. None if there is no box."""
+    layouts = [
+        (size, _largest_first(seen, boxes.spans(seen), rng))
+        for seen, size in zip(found[:MOST_LAYOUTS], sizes.tolist(), strict=False)
+        if len(seen)
+    ]
+    if not layouts:
+        return None
     gaps = [boxes.gaps(seen).min() for _, seen in layouts if len(seen) > 1]
     least_gap = int(np.quantile(gaps, 0.02, method="lower")) if len(gaps) >= 100 else 1
-    return Distribution(
-        [[*size, *seen.ravel().tolist()] for size, seen in layouts], blurs, least_gap, jitter
-    )
+    rows = [[*size, *seen.ravel().tolist()] for size, seen in layouts]
+    return Distribution(rows, _blurs(layouts), least_gap, jitter)
+
+
+def slanted(found: list[Array], sizes: Array, jitter: float, rng: Generator) -> SlantedDistribution:
+    """From each picture's quadrilaterals, of which it has at least one."""
+    layouts = [
+        (size, _largest_first(seen, quadrilaterals.spans(seen), rng))
+        for seen, size in zip(found, sizes.tolist(), strict=True)
+    ]
+    upright = [(size, quadrilaterals.bounds(seen, size)) for size, seen in layouts]
+    # Shapes are seen again in other turns and places, so their sizes need little blur.
+    blurs = [replace(blur, size=min(blur.size, _MOST_SLANTED)) for blur in _blurs(upright)]
+    rows = [[*size, *seen.ravel().round(2).tolist()] for size, seen in layouts]
+    return SlantedDistribution(rows, blurs, jitter)

@@ -88,8 +88,7 @@ class Filling:
                 )
                 yield (errors * hole).sum() / (3 * hole.sum() + 1e-6)
 
-        steps = _STEPS if self._dataset.is_small else _STEPS // 4
-        fit(network, losses(), min(steps, 3 * len(public)) // 2 + 50, effort)
+        fit(network, losses(), min(_STEPS, 3 * len(public)) // 2 + 50, effort)
         example = torch.zeros(1, learned.SIDE, learned.SIDE, learned.CHANNELS)
         return export.graph(network, example, learned.INPUT, {})
 

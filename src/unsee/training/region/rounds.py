@@ -57,6 +57,18 @@ def played(attacker: Attacker, dataset: Dataset, budget: Budget, most: int) -> l
             return rounds
 
 
+def only(attacker: Attacker, dataset: Dataset) -> tuple[list[Round], Round]:
+    """For few pictures, in which no later round could tell a leak from luck.
+
+    Give the one attack, and what it found. That is not attacked again, so it has no figures.
+    """
+    nothing = {place: boxes.of() for place in dataset.of(1).tolist()}
+    attack = attacker(nothing, "Looking for what the private pictures share")
+    found = attack.located(attack.sure) if attack.leak else nothing
+    first = Round(nothing, 0, attack.leak, attack.auc)
+    return [first], Round(found, cover(dataset, found), math.nan, math.nan)
+
+
 def chosen(rounds: list[Round], dataset: Dataset) -> Round:
     """The least cover that leaks about as little as any.
 

@@ -1,6 +1,7 @@
 """Training a region filter, from start to end."""
 
-from dataclasses import asdict, replace
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +10,18 @@ import numpy as np
 import unsee
 from unsee.core import boxes
 from unsee.core.arrays import Array
+from unsee.core.canvas import Canvas
 from unsee.core.errors import UnseeError
 from unsee.core.filter_file import FilterFile
 from unsee.core.progress import counting
 from unsee.core.threads import mapped
 from unsee.data.contents import Contents
 from unsee.data.store import Store
+from unsee.detectors.kind import Scene
 from unsee.detectors.taught import GRAPH, MaskDetector, Search
 from unsee.fills import learned
 from unsee.nn.budget import Budget
-from unsee.pipeline import decoys, taught
+from unsee.pipeline import decoys, outlined, taught
 from unsee.training.checkpoint import StageCache
 from unsee.training.region import (
     backbone,
@@ -26,6 +29,8 @@ from unsee.training.region import (
     detector,
     distribution,
     evaluation,
+    exact,
+    outlining,
     rounds,
     samplers,
     tuning,
@@ -33,13 +38,25 @@ from unsee.training.region import (
 from unsee.training.region.attack import Attacker
 from unsee.training.region.dataset import Dataset, Found
 from unsee.training.region.filling import Filling
+from unsee.training.region.outlining import Outlined
 from unsee.training.region.patches import Patches
-from unsee.training.region.settings import BACKBONE, Settings
+from unsee.training.region.settings import BACKBONE, LEAST_PICTURES, Settings
 
-LEAST_PICTURES = 10
-_EXACT_STEPS, _AUGMENTED_STEPS = 1600, 2400
+_EXACT_STEPS, _AUGMENTED_STEPS = 2000, 2400
 # Each stage's part of the time, where one patch attacker has 1.
 _ROUNDS, _DETECTOR, _FILL = 3, 8, 2.5
+_TO_TRUST_OUTLINES, _AS_LITTLE = 30, 0.02  # private pictures held out; the leak that they may add
+_CORE = 0.5  # a taught detector's upright box round a tilted secret is half empty
+_MOST_QUESTIONED, _FAINT = 100, 1.25  # pictures a class; times the threshold
+
+
+@dataclass(frozen=True)
+class Finished:
+    """Parts of the filter file."""
+
+    settings: dict[str, Any]
+    facts: dict[str, Any]
+    graphs: dict[str, bytes]
 
 
 class _Trainer:
@@ -72,8 +89,11 @@ class _Trainer:
         if self._examples:
             return {"found": {}, "rounds": [], "backbone": None, "warnings": []}
         attacker, name, warnings = self._attacker()
-        played = rounds.played(attacker, self._dataset, self._budget, 2 if name else 4)
-        kept = rounds.chosen(played, self._dataset)
+        if isinstance(attacker, backbone.Backbone) and attacker.has_few:
+            played, kept = rounds.only(attacker, self._dataset)
+        else:
+            played = rounds.played(attacker, self._dataset, self._budget, 2 if name else 4)
+            kept = rounds.chosen(played, self._dataset)
         history = [
             {"cover": one.cover, "leak": one.leak, "auc": one.auc, "is_kept": one is kept}
             for one in played
@@ -87,25 +107,21 @@ class _Trainer:
         dataset, zoom = self._dataset, tuning.zoom(found)
         places = np.flatnonzero(~(dataset.is_held & dataset.has_plenty))
         secrets = sum(len(found.get(place, ())) > 0 for place in places.tolist())
-        sampler: samplers.Sampler
-        if self._is_exact:
-            sampler, steps = (
-                samplers.ExactSampler(dataset, found, places),
-                min(_EXACT_STEPS, 300 + 3 * secrets),
-            )
-        else:
-            sampler, steps = (
-                samplers.AugmentedSampler(dataset, found, self._examples, places, zoom),
-                _AUGMENTED_STEPS,
-            )
         self._budget.planned = _DETECTOR + _FILL * self._is_exact + 2 * dataset.has_plenty + 1
         effort = replace(self._budget.effort("Training the detector", _DETECTOR), length=1)
-        graph = detector.trained(sampler, steps if secrets or self._examples else 0, effort)
         search = tuning.search(dataset, zoom, has_examples=bool(self._examples))
+        if self._is_exact:
+            steps = min(_EXACT_STEPS, 300 + secrets)
+            graph = exact.trained(dataset, found, places, search, steps, effort)
+        else:
+            sampler = samplers.Sampler(dataset, found, self._examples, places, zoom)
+            graph = detector.trained(
+                sampler, _AUGMENTED_STEPS * bool(secrets or self._examples), effort
+            )
         return {"graph": graph, "search": asdict(search), "done": effort.done}
 
     def _places(self) -> Array:
-        most = None if self._is_exact else 300
+        most = None if self._is_exact or self._settings.hides_presence else 300
         return self._dataset.of(0 if self._examples else 1)[:most]
 
     def _with_secret(self, place: int) -> Array:
@@ -123,35 +139,91 @@ class _Trainer:
         )
         return dict(zip(places.tolist(), results, strict=True))
 
-    def finish(self, graph: bytes, search: Search, useful: Array | None) -> dict[str, Any]:
+    def _outlined(self, contents: Contents, trained: MaskDetector, found: Found) -> Outlined | None:
+        """None unless tight outlines leave a fresh attacker no more than boxes do.
+
+        They suit a flat thing with an edge of its own, and might leave a part of anything else.
+        """
         dataset, budget = self._dataset, self._budget
+        if self._examples or len(dataset.of(1, held=True)) < _TO_TRUST_OUTLINES:
+            return None
+        finder, first = outlined.by_network(trained), outlined.Outlining(core=_CORE)
+        if not (made := outlining.learned(contents, dataset.sources, finder, first, budget)):
+            return None
+        detector, places = outlined.OutlinedDetector(finder, made.outlining), list(found)
+
+        def tight(place: int) -> Array:
+            scene = Scene(Canvas(dataset.pictures[place], "rgb"))
+            return detector.with_margin(detector.found(scene), dataset.size(place))
+
+        wide = {p: trained.with_margin(seen, dataset.size(p)) for p, seen in found.items()}
+        budget.planned, attacker = 2, Patches(dataset, budget)
+        by_boxes = attacker(wide, "Attacking its boxes")
+        shapes = dict(zip(places, mapped(tight, places), strict=True))
+        by_outlines = attacker(shapes, "Attacking its outlines")
+        return made if by_outlines.leak <= by_boxes.leak + _AS_LITTLE else None
+
+    def _boxes_decoys(self, trained: MaskDetector, found: Found) -> dict[str, bytes]:
+        dataset = self._dataset
+        jitter = tuning.jitter(trained, dataset, found) if self._is_exact else tuning.MOST_JITTER
+        rng, sizes = np.random.default_rng(self._budget.seed), dataset.sizes[list(found)]
+        fitted = distribution.fitted(list(found.values()), sizes, jitter, rng)
+        return {decoys.FILE: fitted.dumps()} if fitted else {}
+
+    def _fill(self, found: Found, search: Search, useful: Array | None) -> Finished:
+        """For small pictures, which have no texture to continue."""
+        dataset = self._dataset
+        covered = [search.with_margin(seen, dataset.size(p)) for p, seen in found.items()]
+        filling = Filling(dataset, boxes.sides(np.concatenate(covered)), self._budget)
+        comparison = filling.compared(drawing := filling.trained(), useful)
+        graphs = {learned.GRAPH: drawing} if comparison.is_learned_better else {}
+        return Finished({}, {"fill": asdict(comparison)}, graphs)
+
+    def finish(self, graph: bytes, search: Search, contents: Contents) -> Finished:
+        dataset, budget, hides = self._dataset, self._budget, self._settings.hides_presence
         if not self._is_exact:
             search = tuning.calibrated(
                 MaskDetector(graph, search), map(self._with_secret, self._places()[:150])
             )
-        trained, graphs = MaskDetector(graph, search), {GRAPH: graph}
-        found, result = self._found_by(trained), dict[str, Any](leak=None, fill=None)
+        trained = MaskDetector(graph, search)
+        found, made = self._found_by(trained), Finished({}, {"leak": None, "fill": None}, {})
         if any(len(seen) for seen in found.values()):
             if self._is_exact and dataset.has_plenty and not budget.is_behind:
                 budget.planned = 2 + _FILL
-                search, result["leak"] = tuning.margin(
+                search, made.facts["leak"] = tuning.margin(
                     Patches(dataset, budget), dataset, found, search
                 )
-            if self._settings.hides_presence:
-                jitter = (
-                    tuning.jitter(trained, dataset, found) if self._is_exact else tuning.MOST_JITTER
-                )
-                rng, sizes = np.random.default_rng(budget.seed), dataset.sizes[list(found)]
-                fitted = distribution.fitted(list(found.values()), sizes, jitter, rng)
-                graphs |= {decoys.FILE: fitted.dumps()} if fitted else {}
+            if (
+                hides
+                and not dataset.is_small
+                and (tight := self._outlined(contents, trained, found))
+            ):
+                made.settings["outlining"] = asdict(tight.outlining)
+                made.facts["rim_accuracy"] = tight.rim_accuracy
+                made.graphs[decoys.FILE] = tight.decoys.dumps()
+            elif hides:
+                made.graphs.update(self._boxes_decoys(trained, found))
             budget.planned = _FILL
-            if not budget.is_behind:
-                covered = [search.with_margin(seen, dataset.size(p)) for p, seen in found.items()]
-                filling = Filling(dataset, boxes.sides(np.concatenate(covered)), budget)
-                comparison = filling.compared(drawing := filling.trained(), useful)
-                result["fill"] = asdict(comparison)
-                graphs |= {learned.GRAPH: drawing} if comparison.is_learned_better else {}
-        return {**result, "graphs": graphs, "search": asdict(search)}
+            if dataset.is_small and not budget.is_behind:
+                useful = contents.useful[dataset.sources] if contents.useful_column else None
+                fill = self._fill(found, search, useful)
+                made.facts.update(fill.facts)
+                made.graphs.update(fill.graphs)
+        made.settings.update(search=asdict(search), hides_presence=decoys.FILE in made.graphs)
+        made.graphs[GRAPH] = graph
+        return made
+
+    def unsure(self, detector: MaskDetector, contents: Contents) -> Iterator[tuple[str, str]]:
+        """Of the pictures that taught it."""
+        dataset, sure = self._dataset, detector.search.sureness
+        places = np.concatenate([dataset.of(label)[:_MOST_QUESTIONED] for label in (1, 0)])
+        peaks = mapped(lambda place: tuning.peak(detector, dataset.pictures[place]), places)
+        for place, peak in zip(places, peaks, strict=True):
+            name = contents.rows[dataset.sources[place]].name
+            if not dataset.labels[place]:
+                yield from [(name, evaluation.ALARM)] * (peak > sure)
+            elif peak < _FAINT * sure:
+                yield name, evaluation.FAINT if peak > sure else evaluation.MISSED
 
 
 def train(
@@ -171,14 +243,15 @@ def train(
     with Store() as store:
         dataset = Dataset(contents, places, store, budget.progress)
         trainer = _Trainer(dataset, settings, examples, budget)
-        budget.planned = _ROUNDS + _DETECTOR + _FILL
+        budget.planned = _ROUNDS + _DETECTOR + _FILL * dataset.is_small
         game = cache.kept("game", trainer.game)
         budget.restart(stage=1)
         found = {place: boxes.of(seen) for place, seen in game["found"].items()}
         stage = cache.kept("finder", lambda: trainer.trained_detector(found))
         budget.restart(stage=2)
-        useful = contents.useful[dataset.sources] if contents.useful_column else None
-        made = trainer.finish(stage["graph"], Search(**stage["search"]), useful)
+        made = trainer.finish(stage["graph"], Search(**stage["search"]), contents)
+        trained = MaskDetector(stage["graph"], Search(**made.settings["search"]))
+        unsure = tuple(trainer.unsure(trained, contents))
     public, private = np.bincount(dataset.labels, minlength=2).tolist()
     training = {
         **run,
@@ -187,18 +260,11 @@ def train(
         "public_pictures": public,
         "rounds": game["rounds"],
         "training_done": stage["done"],
-        "leak": made["leak"],
-        "fill": made["fill"],
+        **made.facts,
         "unsee": unsee.__version__,
     }
     del training["hides_presence"]
-    running = {
-        "search": made["search"],
-        "hides_presence": decoys.FILE in made["graphs"],
-        "warnings": [],
-    }
-    file = FilterFile(taught.METHOD, running, training, made["graphs"])
-    result = evaluation.on_held_out(file, contents, examples, budget.progress)
-    running["warnings"] = [*evaluation.warnings(result, training), *game["warnings"]]
-    training["held_out"] = result.figures()
-    return file, result
+    running = made.settings | taught.SETTINGS | {"warnings": game["warnings"]}
+    file = FilterFile(taught.METHOD, running, training, made.graphs)
+    result = evaluation.recorded(file, contents, examples, budget.progress)
+    return file, replace(result, unsure=tuple(dict.fromkeys(unsure + result.unsure)))

@@ -42,9 +42,13 @@ def search(dataset: Dataset, zoom: float, *, has_examples: bool) -> Search:
     )
 
 
+def peak(detector: MaskDetector, rgb: Array) -> float:
+    return max((one.height for one in detector.candidates(rgb)), default=0)
+
+
 def calibrated(detector: MaskDetector, private: Iterable[Array]) -> Search:
     """A lookalike lights up less than a secret, so the threshold follows the secrets' peaks."""
-    peaks = [detector.candidates(rgb)[1].max(initial=0) for rgb in private]
+    peaks = [peak(detector, rgb) for rgb in private]
     low, usual = np.quantile(peaks, [0.1, 0.5])
     sureness = max(detector.search.sureness, min(_SURE * usual, 0.7 * low))
     return replace(detector.search, sureness=round(float(sureness), 2))

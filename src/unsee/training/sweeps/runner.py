@@ -109,7 +109,7 @@ class Sweep:
         if point.method in CHANNELS:
             shared, aware = self._channel_trainer, point.method == "aware-channel"
             budget = self._budget(conditions.minutes, progress)
-            budget.planned = channels.planned(point.goal)
+            budget.planned = channels.planned(point.goal, self._channel_trainer.pictures)
             settings = Settings(goal=point.goal, aware=aware, utility=point.utility)
             return shared.trained(settings, budget)
         size = conditions.size or max(self._contents.working_size() // 16 * 16, 16)

@@ -18,15 +18,20 @@ _WORKING_SIDE = 80
 _RING = 3  # working pixels of border that the surface is read from
 
 
-def _resized(values: Array, size: tuple[int, int], method: int) -> Array:
+def reach(width: int, height: int) -> int:
+    """How far round a hole of this size its surface is read."""
+    return 6 + min(width, height) // 8
+
+
+def resized(values: Array, size: tuple[int, int], method: int) -> Array:
     return cv2.resize(values, size, interpolation=method).reshape(size[1], size[0], -1)
 
 
-def _shrunk(values: Array, size: tuple[int, int]) -> Array:
+def shrunk(values: Array, size: tuple[int, int]) -> Array:
     """Means of areas. Exact halvings come first, since they are several times as fast."""
     while values.shape[0] >= 2 * size[1] and values.shape[1] >= 2 * size[0]:
         values = cv2.resize(values, (values.shape[1] // 2, values.shape[0] // 2))
-    return _resized(values, size, cv2.INTER_AREA)
+    return resized(values, size, cv2.INTER_AREA)
 
 
 def _spread(values: Array, weights: Array) -> Array:
@@ -86,8 +91,8 @@ def surface(patch: Canvas, holes: Array, wanted: tuple[int, int] | None = None) 
         values[..., :-1] *= values[..., -1:] / patch.white
     shrink = min(_WORKING_SIDE / (height * width) ** 0.5, 1)
     size = (max(round(width * shrink), 1), max(round(height * shrink), 1))
-    known = _shrunk((~holes).astype(np.float32), size)
-    values = _shrunk(values, size) / np.maximum(known, 1e-6)
+    known = shrunk((~holes).astype(np.float32), size)
+    values = shrunk(values, size) / np.maximum(known, 1e-6)
     near = cv2.dilate((known < 0.999).view(np.uint8), np.ones((2 * _RING - 1,) * 2, np.uint8))
     ring = near.reshape(known.shape[:2]).astype(bool) & (known[..., 0] > 0)
     if not ring.any():
@@ -95,9 +100,7 @@ def surface(patch: Canvas, holes: Array, wanted: tuple[int, int] | None = None) 
     smooth = _spread(values, known * _on_surface(values, ring, patch.white))
     if patch.has_alpha:
         smooth[..., :-1] *= patch.white / np.maximum(smooth[..., -1:], patch.white * 1e-4)
-    return (
-        _shrunk(smooth, wanted) if wanted else _resized(smooth, (width, height), cv2.INTER_LINEAR)
-    )
+    return shrunk(smooth, wanted) if wanted else resized(smooth, (width, height), cv2.INTER_LINEAR)
 
 
 @cache
@@ -120,3 +123,13 @@ def grain(patch: Canvas, holes: Array) -> Array | None:
     strength = min(2 * _calm(detail[:: len(detail) // 4096 + 1]), patch.white / 100)
     noise = np.tile(_noise()[:height, :width], (-(-height // 512), -(-width // 512)))
     return np.atleast_3d(cv2.merge([noise[:height, :width] * np.float32(strength)] * channels))
+
+
+def with_grain(patch: Canvas, holes: Array, smooth: Array) -> Array:
+    """A surface as samples."""
+    noise = grain(patch, holes)
+    return patch.fitted(smooth if noise is None else smooth + noise)
+
+
+def paint(patch: Canvas, holes: Array, box: Array) -> Array:
+    return with_grain(patch, holes, surface(patch, holes))

@@ -1,0 +1,1 @@
+"""Rebuilding the network of the default fill. See README.md."""

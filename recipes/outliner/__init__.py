@@ -1,0 +1,1 @@
+"""Rebuilding the outliner. README.md gives the steps."""

@@ -1,0 +1,82 @@
+"""The default fill. It continues the surface round a hole, then its edges, then its texture."""
+
+import cv2
+import numpy as np
+
+from unsee.core import boxes
+from unsee.core.arrays import Array
+from unsee.core.canvas import Canvas
+from unsee.fills.inpaint import edges, surfaces, texture
+
+_PLAIN = 0.7  # the share of a hole's border that must be one plain surface for it to be paper
+_ON_IT = 0.04  # of white, from one evenly lit plane
+
+
+def reach(width: int, height: int) -> int:
+    return 8 + min(width, height) // 2
+
+
+def near(box: Array, size: boxes.Size) -> tuple[slice, slice]:
+    """The part of a patch that the surface is read from."""
+    [(left, top, right, bottom)] = boxes.grown(box[None], surfaces.reach(*boxes.sides(box)), size)
+    return np.s_[max(top, 0) : bottom, max(left, 0) : right]
+
+
+def _is_plain(patch: Canvas, holes: Array, surface: Array) -> bool:
+    """Lettering that touches a hole in a label must not be drawn on across it."""
+    step = max(round(holes.size**0.5 / 100), 1)
+    some = np.ascontiguousarray(holes[::step, ::step])
+    border = (cv2.dilate(some.view(np.uint8), np.ones((5, 5), np.uint8)) > 0) & ~some
+    places = np.column_stack([np.argwhere(border), np.ones(border.sum())])
+    plane = places @ np.linalg.lstsq(places, surface[::step, ::step][border])[0]
+    misses = np.abs(patch.stored[::step, ::step][border] - plane)
+    return bool(np.sum(misses.max(axis=1) < _ON_IT * patch.white) >= _PLAIN * len(misses))
+
+
+def _is_photo(patch: Canvas, holes: Array) -> bool:
+    """Of the sort that the network knows: grey or RGB, from black to white, and opaque."""
+    is_opaque = not patch.has_alpha or (patch.stored[..., -1][~holes] == patch.white).all()
+    return bool(is_opaque) and patch.colours != "cmyk" and patch.stored.dtype.kind == "u"
+
+
+def as_colours(samples: Array, white: float) -> Array:
+    """H×W×3 float32, from 0 to 1."""
+    colours = samples[..., :3] if samples.shape[2] >= 3 else samples[..., [0, 0, 0]]
+    return np.multiply(colours, 1 / white, dtype=np.float32)
+
+
+def spread(surface: Array, part: tuple[slice, slice], size: boxes.Size) -> Array:
+    """The surface of a part of a patch, carried on to the edges of the network's window."""
+    small = surfaces.shrunk(surface, (edges.SIDE // 2,) * 2)
+    starts, zooms = np.array([part[1].start, part[0].start]), np.divide(size, surface.shape[1::-1])
+    shifts = starts / surface.shape[1::-1] * len(small) - zooms / 4 + 0.5
+    return cv2.warpAffine(
+        small,
+        np.column_stack([np.diag(zooms / 2), -shifts]),
+        (edges.SIDE, edges.SIDE),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    ).reshape(edges.SIDE, edges.SIDE, -1)
+
+
+def _continued(patch: Canvas, holes: Array, surface: Array) -> Array:
+    colours, known = as_colours(patch.stored, patch.white), (~holes).astype(np.float32)
+    detail = texture.detail(colours, known)
+    seen, shares = edges.shrunk(colours, detail, known)
+    whole = edges.continued(seen, shares, as_colours(surface, patch.white))
+    small = np.ascontiguousarray(whole[edges.COLOURS])
+    small = small.mean(axis=2) if patch.colours == "grey" else small
+    drawn = surfaces.resized(small * patch.white, patch.size, cv2.INTER_LINEAR)
+    drawn += texture.quilted(detail, whole, shares) * patch.white
+    return np.dstack([drawn, np.full(holes.shape, patch.white)]) if patch.has_alpha else drawn
+
+
+def paint(patch: Canvas, holes: Array, box: Array) -> Array:
+    part = near(box, patch.size)
+    inner, own = Canvas(patch.stored[part], patch.colours), np.ascontiguousarray(holes[part])
+    surface = surfaces.surface(inner, own)
+    if _is_photo(patch, holes) and not _is_plain(inner, own, surface):
+        return patch.fitted(_continued(patch, holes, spread(surface, part, patch.size)))
+    painted = np.empty_like(patch.stored)
+    painted[part] = surfaces.with_grain(inner, own, surface)
+    return painted

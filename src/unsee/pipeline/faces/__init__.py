@@ -1,0 +1,1 @@
+"""A channel that redraws the faces in a picture, and leaves the rest."""
