@@ -1,19 +1,31 @@
-"""What the audit finds of words, faces and metadata after blur, pixelation, deface and unsee.
-
-Run it again to resume. Delete the output folder to start afresh.
-"""
+"""What the audit finds of words, faces and metadata after blur, pixelation, deface and unsee."""
 
 import argparse
+import math
 import shlex
 import sys
+from contextlib import ExitStack
+from functools import partial
 from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from PIL import ExifTags, Image
 
+import unsee
 from benchmarks import commands, labelled, sets
+from unsee import audit
+from unsee.audit.attacks import content, faces
+from unsee.audit.evidence import Evidence
+from unsee.audit.reporting.findings import Rate
+from unsee.audit.sample import Sample, drawn
+from unsee.audit.subjects import subjects
+from unsee.audit.subjects.subjects import Subject
+from unsee.core.progress import silent
+from unsee.nn import devices
+from unsee.nn.budget import Budget
 
-_LONGEST = 800
+_SETS, _LONGEST = ("faces-dev", "names-dev/web"), 1024
 # deface takes files, and writes each output beside its input.
 _DEFACE = """
 import pathlib, subprocess, sys
@@ -35,46 +47,52 @@ def _as_from_a_phone(source: Path, target: Path) -> None:
     target.write_bytes(whole.getvalue())
 
 
-def built(folder: Path) -> list[object]:
-    names = {
-        "private": ("faces-dev", "names-dev/receipts", "names-dev/web"),
-        "public": ("scenes/dev",),
-    }
-    for part, some in names.items():
-        if not (folder / part).exists():
-            (folder / part).mkdir(parents=True)
-            paths = (path for name in some for path in sets.pictures(sets.unpacked(name)))
-            for number, path in enumerate(paths):
-                _as_from_a_phone(path, folder / part / f"{part}-{number}.jpg")
-    return ["--private", folder / "private", "--public", folder / "public"]
+def built(folder: Path) -> Sample:
+    """Only the private pictures are attacked, so a few public ones will do."""
+    private = [path for name in _SETS for path in sets.pictures(sets.unpacked(name))]
+    public = sets.pictures(sets.unpacked("scenes/dev"))[:16]
+    for part, paths in (("private", private), ("public", public)):
+        (folder / part).mkdir()
+        for number, path in enumerate(paths):
+            _as_from_a_phone(path, folder / part / f"{part}-{number}.jpg")
+    pictures = audit.PictureSet.from_folders(private=folder / "private", public=folder / "public")
+    return drawn(pictures._contents, {})
 
 
-def subjects() -> dict[str, list[object]]:
-    deface = shlex.join([sys.executable, "-c", _DEFACE, str(commands.peer("deface"))])
-    return {
-        "copy": ["--command", "cp -r {in}/. {out}"],
-        "blur-2": ["--baseline", "blur", "--sigma", 2],
-        "blur-8": ["--baseline", "blur", "--sigma", 8],
-        "pixelation-4": ["--baseline", "pixelation", "--block", 4],
-        "pixelation-16": ["--baseline", "pixelation", "--block", 16],
-        "deface": ["--command", deface + " {in} {out}"],
-        "unsee": ["--kinds", "faces,text"],
-    }
+def _deface() -> Subject:
+    words = shlex.join([sys.executable, "-c", _DEFACE, str(commands.peer("deface"))])
+    return audit.command(words + " {in} {out}")
+
+
+SUBJECTS = {
+    "blur": partial(audit.baseline, "blur", sigma=2.5),
+    "pixelation": partial(audit.baseline, "pixelation", block=4),
+    "deface": _deface,
+    "unsee": partial(unsee.load, kinds="faces,text"),
+    "copy": partial(audit.command, "cp -r {in}/. {out}"),
+}
+
+
+def row(sample: Sample, subject: Subject) -> str:
+    """The audit's own attacks on content, without those on presence, which take far longer."""
+    with ExitStack() as stack:
+        evidence = Evidence(sample, _LONGEST, stack, is_thorough=True)
+        evidence.gather(subject, silent)
+        budget, kinds = Budget(math.inf, 0, devices.chosen(None), silent), evidence.kinds
+        words = content.attacked(kinds.words, budget).content
+    rates = vars(words) | vars(faces.attacked(*kinds.faces, is_secret=True)[0])
+    cells = (f"{name} {r.hits} of {r.count}" for name, r in rates.items() if isinstance(r, Rate))
+    return f"{', '.join(cells)}; {kinds.riders}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("--out", type=Path, default=sets.CACHE / "content")
-    parser.add_argument("--subjects", nargs="+", help="default: all")
-    given = parser.parse_args()
-    data, every = built(given.out), subjects()
-    for name in given.subjects or every:
-        found = commands.audited(
-            given.out / f"{name}.json", *data, *every[name], "--size", 800 // 25
-        )
-        rates = found["text"] | found["faces"]
-        cells = (f"{k} {v['hits']}/{v['count']}" for k, v in rates.items() if isinstance(v, dict))
-        print(f"{name}: {', '.join(cells)}; {found['riders']}", flush=True)
+    parser.add_argument("--subjects", nargs="+", choices=SUBJECTS, default=list(SUBJECTS))
+    names = parser.parse_args().subjects
+    with TemporaryDirectory() as folder:
+        sample = built(Path(folder))
+        for name in names:
+            print(f"{name}: {row(sample, subjects.of(SUBJECTS[name]()))}", flush=True)
 
 
 if __name__ == "__main__":

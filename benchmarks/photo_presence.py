@@ -19,12 +19,13 @@ import unsee
 from benchmarks import commands, labelled, photos, sets
 from unsee.core import regions
 from unsee.core.arrays import Array
+from unsee.core.threads import all_cores
 
 SIDES = (40, 200)
 """Of a secret with its quiet zone, before it leans."""
 _QUALITIES = (75, 95)
 _SYMBOLOGIES = ("QRCode", "QRCode", "QRCode", "DataMatrix", "Aztec")
-_MOST_MEASURED = 500
+_MOST_MEASURED, _LEAST_SIDE = 200, 200
 
 
 def _item(rng: np.random.Generator, *, is_marker: bool) -> Array:
@@ -61,7 +62,7 @@ def built(folder: Path, splits: dict[str, list[Path]], *, has_markers: bool) -> 
         every = [(split, photo) for split, some in splits.items() for photo in some]
         for part in ("public", "private"):
             (folder / part).mkdir(parents=True, exist_ok=True)
-        with ProcessPoolExecutor() as pool:
+        with ProcessPoolExecutor(all_cores()) as pool:
             jobs = [(folder, n, photo, has_markers) for n, (_, photo) in enumerate(every)]
             (folder / "boxes.jsonl").write_text("\n".join(pool.map(_pair, jobs, chunksize=8)))
         with (folder / "labels.csv").open("w", newline="") as table:
@@ -92,12 +93,17 @@ def tightness(folder: Path, file: Path) -> str:
     )
 
 
-def splits(others: list[Path], count: int) -> dict[str, list[Path]]:
-    """One in ten of the others joins `scenes/train`. The test repeats photos if it has too few."""
+def splits(others: list[Path], training: int, test: int) -> dict[str, list[Path]]:
+    """One in ten of the others joins `scenes/train`. Photos are used again if there are too few."""
     more = [photo for folder in others for photo in sets.pictures(folder)]
-    test = [p for n, p in enumerate(more) if n % 10] + sets.pictures(sets.unpacked("scenes/dev"))
-    train = sets.pictures(sets.unpacked("scenes/train")) + more[::10]
-    return {"train": train, "test": list(islice(cycle(test), count))}
+    more = [photo for photo in more if min(Image.open(photo).size) >= _LEAST_SIDE]
+    pools = (
+        sets.pictures(sets.unpacked("scenes/train")) + more[::10],
+        [p for n, p in enumerate(more) if n % 10] + sets.pictures(sets.unpacked("scenes/dev")),
+    )
+    mixed = (np.random.default_rng(0).permutation(pool) for pool in pools)
+    some = (list(islice(cycle(pool), n)) for pool, n in zip(mixed, (training, test), strict=True))
+    return dict(zip(("train", "test"), some, strict=True))
 
 
 def main() -> None:
@@ -105,9 +111,10 @@ def main() -> None:
     parser.add_argument("others", nargs="*", type=Path, help="folders of photos beside `scenes`")
     parser.add_argument("--out", type=Path, default=sets.CACHE / "photo-presence")
     parser.add_argument("--count", type=int, default=2000, help="test pictures of each class")
+    parser.add_argument("--training", type=int, default=2000, help="pictures of each class")
     parser.add_argument("--ways", nargs="+", choices=("built-in", "taught"), default=None)
     given = parser.parse_args()
-    chosen = splits(given.others, given.count)
+    chosen = splits(given.others, given.training, given.count)
     print(f"{len(chosen['train'])} photos to train on, and {len(set(chosen['test']))} to test on")
     for way in given.ways or ("built-in", "taught"):
         folder = built(given.out / way, chosen, has_markers=way == "taught")
@@ -116,7 +123,7 @@ def main() -> None:
         minutes = commands.taught(file, *data, *kinds, "--hide-presence") / 60
         print(f"{way}, trained in {minutes:.1f} minutes: {tightness(folder, file)}", flush=True)
         saved, boxes = file.with_suffix(".json"), folder / "boxes.jsonl"
-        result = commands.audited(saved, *data, "--filter", file, "--boxes", boxes)
+        result = commands.audited(saved, *data, "--filter", file, "--boxes", boxes, "--size", 128)
         unfiltered = max(row["accuracy"] for row in result["controls"]["unfiltered"])
         print(
             f"  {result['verdict']}; best attacker {result['best_accuracy']:.1%},"

@@ -15,6 +15,12 @@ from PIL import Image
 
 import unsee
 from benchmarks import commands, sets, stamped, teaching
+from unsee import audit
+from unsee.audit.attacks import replay
+from unsee.audit.sample import drawn
+from unsee.audit.subjects import subjects
+from unsee.core.progress import silent
+from unsee.data import boxes
 
 SETS = {"paper": stamped.cifar, "mixed": stamped.mixed, "marked": stamped.marked}
 
@@ -53,6 +59,15 @@ def linked(folder: Path, file: Path) -> float:
     return float(np.mean(nearest == np.arange(len(names))))
 
 
+def replayed(folder: Path, file: Path, seed: int) -> str:
+    """The audit's replay attack alone, which needs no training."""
+    contents = audit.PictureSet.from_table(folder / "labels.csv", secret="code")._contents
+    sample = drawn(contents, boxes.read(folder / "boxes.jsonl", contents)[0])
+    subject = subjects.of(unsee.load(file), seed)
+    tally = replay.attacked(sample, subject, set(contents.formats.astype(str)), seed, silent)
+    return "replay {:.1%} ({:.1%} to {:.1%})".format(tally.accuracy, *tally.limits(0.05))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--out", type=Path, default=sets.CACHE / "presence")
@@ -60,6 +75,7 @@ def main() -> None:
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
     parser.add_argument("--jobs", type=int, default=1, help="runs to work on at once")
     parser.add_argument("--minutes", help="for each audit; it buys larger attackers")
+    parser.add_argument("--replay", action="store_true", help="run that attack alone")
     given = parser.parse_args()
     folders = {name: SETS[name]() for name in given.sets}
 
@@ -67,6 +83,8 @@ def main() -> None:
         folder, file = folders[name], given.out / f"{name}-{seed}.unsee"
         data = [*commands.table(folder), "--seed", seed]
         commands.taught(file, *data, "--hide-presence")
+        if given.replay:
+            return f"{name}, seed {seed}: {replayed(folder, file, seed)}"
         more = ["--useful", "animal", "--restore"] if name == "paper" else []
         more += ["--minutes", given.minutes] if given.minutes else []
         result = commands.audited(

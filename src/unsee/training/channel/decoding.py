@@ -105,7 +105,7 @@ def sharpened(
     )
     decoder.refiner = refiner
     errors = _errors(representation, generator, decoder)
-    most = max(most or (drawing.COST + 0.02) * errors[-1], min(errors))
+    most = max(most or drawing.COST * errors[-1], min(errors))
     chosen = next(index for index, error in enumerate(errors) if error <= most)
     decoder.strength = float(_STRENGTHS[chosen])
     return decoder, errors[chosen]

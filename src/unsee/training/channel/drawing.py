@@ -18,7 +18,7 @@ from unsee.nn.adversarial import Discriminator, Refiner
 from unsee.nn.fitting import Effort, shares
 
 COST = 1.05
-"""Its MSE, over that of the least-squares drawing."""
+"""Its MSE, over that of least squares. The mean of its weights, which is kept, has about 1."""
 STEPS, _LEAST_STEPS = 3000, 300
 BATCH, _RATE = 16, 3e-3
 _REMEMBERED = 1 / 15  # of the steps, in the mean of the weights that is kept

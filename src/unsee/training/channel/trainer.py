@@ -22,7 +22,7 @@ from unsee.nn.budget import Budget
 from unsee.pipeline.faces import aligner
 from unsee.pipeline.redactor import Redactor
 from unsee.training import export
-from unsee.training.channel import aligning, decoding, drawing, faces, record, utilities
+from unsee.training.channel import aligning, decoding, faces, record, utilities
 from unsee.training.channel import representation as representations
 from unsee.training.channel import solver as solvers
 from unsee.training.channel.generator import Decoder, Encoder, Generator
@@ -144,8 +144,6 @@ class Trainer:
         solver = Solver(representation, settings, self._cache, budget)
         if proof := self._partition.proof(goal, budget.seed):
             generator, weight = solver.provable(goal, proof)
-        elif goal.max_mse and self._is_sharp:
-            generator, weight = solver.made(Goal(max_mse=goal.max_mse * (2 - drawing.COST)))
         elif goal.epsilon is None:
             generator, weight = solver.made(goal)
         else:

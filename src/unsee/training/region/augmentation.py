@@ -72,3 +72,17 @@ def recorded(rgb: Array, rng: Generator) -> Array:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 90))]
         rgb = np.asarray(cv2.imdecode(cv2.imencode(".jpg", rgb, quality)[1], cv2.IMREAD_COLOR))
     return rgb
+
+
+def fenced(rgb: Array, rng: Generator) -> Array:
+    """Behind a long row of even bars. Such things pass for print until they have been seen."""
+    side = len(rgb)
+    period, height = spread(rng, 2.5, 14), side * spread(rng, 0.12, 1.5)
+    bars = (np.arange(4 * side) / (2 * period) % 1 < rng.uniform(0.15, 0.6)).astype(np.float32)
+    fence = np.tile(bars, (round(2 * height), 1))
+    fence[:: round(2 * height * rng.uniform(0.2, 1.2))] = 1
+    linear = pose(rng, 0.5, turn=math.pi * rng.random() ** 4, squash=1.3)
+    matrix = about(linear, np.array(fence.shape[::-1]) / 2, rng.uniform(0, side, 2))
+    shares = warped(fence, matrix, side, 0)
+    colour = np.full_like(rgb, rng.choice([15, 40, 230]) + rng.integers(20, size=3))
+    return np.asarray(cv2.blendLinear(colour, rgb, shares, 1 - shares))

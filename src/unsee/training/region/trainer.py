@@ -115,9 +115,8 @@ class _Trainer:
             graph = exact.trained(dataset, found, places, search, steps, effort)
         else:
             sampler = samplers.Sampler(dataset, found, self._examples, places, zoom)
-            graph = detector.trained(
-                sampler, _AUGMENTED_STEPS * bool(secrets or self._examples), effort
-            )
+            steps = _AUGMENTED_STEPS // (2 if sampler.has_few else 1)
+            graph = detector.trained(sampler, steps * bool(secrets or self._examples), effort)
         return {"graph": graph, "search": asdict(search), "done": effort.done}
 
     def _places(self) -> Array:
