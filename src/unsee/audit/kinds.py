@@ -15,7 +15,7 @@ from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
 
 _MOST_PICTURES = {"text": (100, 60), "faces": (400, 300)}  # to learn from, and to test on
-_LEAST_SIDE = 48
+_LEAST_SIDE, _AROUND = 48, 16
 _COPIES = {findings.THUMBNAIL, findings.SECOND_PICTURE, findings.VIDEO, findings.TRANSPARENT}
 
 
@@ -63,6 +63,13 @@ class Kinds:
         outlines, is_test = self._sample.boxes.get(place, []), place in self._test
         is_usable = bool(outlines) or not self._sample.boxes  # or its words would count as secret
         wanted = {kind for kind, places in self._chosen.items() if place in places and is_usable}
+        if outlines and wanted:  # only the boxes and what lies round them need a look
+            points = np.concatenate(outlines)
+            reach = _AROUND + np.ptp(points, axis=0).min() // 2
+            left, top = start = (points.min(0) - reach).clip(0)
+            right, bottom = points.max(0) + reach
+            original, output = (rgb[top:bottom, left:right].copy() for rgb in (original, output))
+            outlines = [(outline - start).astype(np.int32) for outline in outlines]
         return Seen(
             words.detected(original, output, outlines, is_test=is_test) if "text" in wanted else [],
             faces.seen(place, original, output, outlines) if "faces" in wanted else [],
