@@ -11,8 +11,9 @@ from unsee.nn import devices
 from unsee.training.region import backbone
 from unsee.training.region.settings import BACKBONE
 
-COUNT = 1500
+COUNT = 1000
 """Of pictures in a set. Fewer make every distance larger."""
+_SIDE = 112  # more would show no more of a 64×64 picture, at four times the cost
 _MEAN, _SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
@@ -25,7 +26,7 @@ def features(pictures: Array) -> Array:
     """For N×H×W×3 uint8."""
     found, standard = [], torch.from_numpy(((pictures / 255 - _MEAN) / _SPREAD).astype(np.float32))
     for batch in standard.permute(0, 3, 1, 2).split(16):
-        large = functional.interpolate(batch.to(devices.chosen(None)), 224, mode="bicubic")
+        large = functional.interpolate(batch.to(devices.chosen(None)), _SIDE, mode="bicubic")
         found.append(_model()(large).pooler_output.cpu().numpy())
     return np.concatenate(found)
 

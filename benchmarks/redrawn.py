@@ -180,7 +180,7 @@ def aligned(file: Path, out: Path, every: int) -> None:
 def looks(file: Path, out: Path, every: int) -> None:
     """Beside the least-squares drawing of the same noisy codes."""
     [channel] = _filter(file)._redactor.channels
-    real, test = (np.array([_portrait(row) for row in _rows(s)]) for s in ("attack", "test"))
+    real, test = (np.array([_portrait(row) for row in _rows(s)[::3]]) for s in ("attack", "test"))
     rng, parts = np.random.default_rng(0), partial(np.array_split, indices_or_sections=100)
     known, codes = (np.concatenate([*map(channel.codes, parts(one))]) for one in (real, test))
     known, noisy = (np.c_[c + rng.normal(size=c.shape), np.ones(len(c))] for c in (known, codes))
@@ -191,7 +191,7 @@ def looks(file: Path, out: Path, every: int) -> None:
         np.hstack(one[start : start + 16]) for start in (0, 16, 32) for one in (test, linear, drawn)
     ]
     Image.fromarray(np.vstack(strips)).save(out / "sheet.png")
-    count = frechet.COUNT // every
+    count = frechet.COUNT
     truth, *others = (
         frechet.features(rng.permutation(one[: count * 6])[:count])
         for one in (real, test, linear, drawn)

@@ -66,6 +66,16 @@ def test_inpainting_follows_the_light():
     assert errors.mean() < 4
 
 
+def test_inpainting_continues_an_edge_and_a_texture():
+    picture = np.full((200, 200, 3), 50, np.uint8)
+    picture[100:] = np.random.default_rng(0).normal(180, 15, (100, 200, 1))
+    hole = unsee.Region("", [(70, 70), (130, 70), (130, 130), (70, 130)])
+    filled = unsee.hide(picture, regions=[hole])[:, 80:120].astype(float)
+    above, below = filled[75:92], filled[108:128]
+    assert abs(above.mean() - 50) < 15 and abs(below.mean() - 180) < 15
+    assert np.diff(above, axis=1).std() < 4 and 10 < np.diff(below, axis=1).std() < 25
+
+
 def test_a_mosaic_has_tiles_of_different_shades():
     filled = unsee.hide(np.full((140, 160), 240, np.uint8), fill="mosaic", regions=[SQUARE])
     inside = filled[30:100, 40:120]

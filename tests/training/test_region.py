@@ -19,7 +19,7 @@ from unsee.core import boxes, filter_file
 from unsee.core.progress import silent
 from unsee.data.store import Store
 from unsee.nn.budget import Budget
-from unsee.training.region import backbone, evaluation, rounds, trainer
+from unsee.training.region import backbone, evaluation, few, rounds, trainer
 from unsee.training.region.attack import Attack
 from unsee.training.region.dataset import Dataset
 
@@ -289,3 +289,18 @@ def test_a_class_of_one_group_is_refused_and_a_table_without_a_test_split_is_nam
         train()
     held = (filter := missed.value.filter).record["held_out"]
     assert (held["was_taught"], held["private"], filter.reached_goal) == (True, 20, False)
+
+
+def test_from_few_pictures_it_picks_what_all_private_ones_share_and_no_public_one_has():
+    """Each has a wheel, a thing of its own and, in the first half alone, a lamp."""
+    noise = torch.Generator().manual_seed(0)
+    plate, wheel, lamp = 2 * torch.randn(3, 32, generator=noise)
+    features, labels = list(torch.randn(20, 50, 32, generator=noise)), [1, 0] * 10
+    for number, (own, label) in enumerate(zip(features, labels, strict=True)):
+        own[:3] += label * plate
+        own[3:9] += wheel
+        own[9:12] += 2 * torch.randn(32, generator=noise)
+        own[12:15] += lamp * label * (number < 10)
+    scores = few.scores(features, labels)
+    assert all(set(own.topk(3).indices.tolist()) == {0, 1, 2} for own in scores[::2])
+    assert min(own.max() for own in scores[::2]) > max(own.max() for own in scores[1::2])

@@ -88,7 +88,6 @@ class Backbone:
         self._model, self._dataset, self._budget = model.to(budget.device), dataset, budget
         self._patch = int(getattr(model.config, "patch_size"))  # noqa: B009
         self._private, self._public = (dataset.of(label)[:MOST_PICTURES] for label in (1, 0))
-        self.has_few = len(self._private) <= few.MOST_PICTURES
         each = min(_ALL_PATCHES, _PATCHES_A_SECOND * budget.seconds_left) / (
             len(self._private) + len(self._public)
         )
@@ -125,7 +124,7 @@ class Backbone:
         is_real = torch.arange(features.shape[1], device=device) < lengths[:, None]
         some = features[:, ::7][is_real[:, ::7]]
         features.sub_(some.mean(0)).div_(some.std(0) + 1e-6)
-        if self.has_few:
+        if dataset.has_few:
             own = [row[:length] for row, length in zip(features, lengths, strict=True)]
             found = zip(few.scores(own, dataset.labels[places].tolist()), grids, strict=True)
             return [row.view(h, w).cpu().numpy() for row, (w, h) in found]

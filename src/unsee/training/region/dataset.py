@@ -17,6 +17,8 @@ Found = dict[int, Array]
 SMALL = 64
 """Pictures up to this long are never resampled, and their secrets are covered to the pixel."""
 LONGEST = 1024
+FEW = 40
+"""Private pictures, which a head on their labels would learn by heart."""
 PLENTY = 300
 """Validation pictures a class, with which a leak in a few of a hundred shows."""
 _VALIDATION_SHARE, _MOST_VALIDATION = 0.2, 4000
@@ -55,6 +57,7 @@ class Dataset:
                     " two, or of one group, so none can be set aside; give more that differ"
                 )
         self.has_plenty = len(self.of(0, held=True)) >= PLENTY <= len(self.of(1, held=True))
+        self.has_few = 0 < len(self.of(1)) <= FEW
         self._members = {
             pair: place
             for place, pair in enumerate(

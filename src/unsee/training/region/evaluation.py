@@ -109,7 +109,7 @@ def _on_held_out(
     )
 
 
-def _warnings(result: Evaluation, training: dict[str, Any]) -> list[str]:
+def warnings(result: Evaluation, training: dict[str, Any]) -> list[str]:
     """They go into the filter file, and `hide` repeats them."""
     kept = [one for one in training["rounds"] if one["is_kept"]]
     if not result.has_learned:
@@ -152,6 +152,6 @@ def recorded(
     """Its figures and warnings are put into the file. `most` counts the pictures of a class."""
     earlier = file.settings.setdefault("warnings", [])
     result = _on_held_out(file, contents, examples, progress, most)
-    file.settings["warnings"] = [*_warnings(result, file.training), *earlier]
+    file.settings["warnings"] = [*warnings(result, file.training), *earlier]
     file.training["held_out"] = result.figures()
     return result

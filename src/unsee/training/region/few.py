@@ -9,8 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-MOST_PICTURES = 40
-"""Private ones."""
+_MOST_PUBLIC = 40
 _BEST, _REFINEMENTS, _SHRINKAGE = 2, 3, 0.3
 _NEAREST = 2  # public pictures; one alone may hold the secret by mistake
 
@@ -26,7 +25,7 @@ def scores(features: list[Tensor], labels: list[int]) -> list[Tensor]:
     private, public = ([x for x, y in zip(every, labels, strict=True) if y == n] for n in (1, 0))
     found = [
         _closeness(own, [other for other in private if other is not own]).mean(1)
-        - _closeness(own, public[:MOST_PICTURES]).topk(_NEAREST).values.mean(1)
+        - _closeness(own, public[:_MOST_PUBLIC]).topk(_NEAREST).values.mean(1)
         for own in private
     ]
     moments = torch.stack([own.T @ own for own in every]).sum(0) / sum(map(len, every))

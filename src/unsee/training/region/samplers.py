@@ -10,7 +10,7 @@ from numpy.random import Generator
 from unsee.core import boxes
 from unsee.core.arrays import Array
 from unsee.detectors import taught
-from unsee.training.region import augmentation, cutouts, few
+from unsee.training.region import augmentation, cutouts
 from unsee.training.region.dataset import Dataset, Found
 
 CROP = 96
@@ -42,7 +42,6 @@ class Sampler:
         self._public = places[dataset.labels[places] == 0].tolist()
         self._hard_negatives: deque[_View] = deque(maxlen=1500)
         self._last: list[_View] = []
-        self.has_few = 0 < len(self._private) <= few.MOST_PICTURES
 
     def _anywhere(self, places: list[int], rng: Generator) -> _View:
         place = places[rng.integers(len(places))]
@@ -104,9 +103,11 @@ class Sampler:
         else:
             view, slack = self._anywhere(self._public, rng), 0
         rgb, mask, _ = self._seen(view, slack, rng)
-        if self.has_few and not mask.any():  # so few backgrounds show too little of the world
+        if (
+            self._dataset.has_few and not mask.any()
+        ):  # so few backgrounds show too little of the world
             rgb = np.ascontiguousarray(np.rot90(rgb, rng.choice(4, p=(0.55, 0.2, 0.05, 0.2))))
-        if self.has_few and rng.random() < 0.2:
+        if self._dataset.has_few and rng.random() < 0.2:
             rgb = np.where(mask[..., None], rgb, augmentation.fenced(rgb, rng))
         if self._examples and rng.random() < 0.25:
             self._paste(rgb, mask, False, rng)
@@ -131,7 +132,7 @@ class Sampler:
         # A private picture may hold a secret that the attacker missed, so it is not brought back,
         # unless the public ones are too few to do without it.
         for view, peak in zip(self._last, peaks, strict=True):
-            if peak > _HARD and (self.has_few or not self._dataset.labels[view.place]):
+            if peak > _HARD and (self._dataset.has_few or not self._dataset.labels[view.place]):
                 self._hard_negatives.append(view)
 
 

@@ -89,7 +89,7 @@ class _Trainer:
         if self._examples:
             return {"found": {}, "rounds": [], "backbone": None, "warnings": []}
         attacker, name, warnings = self._attacker()
-        if isinstance(attacker, backbone.Backbone) and attacker.has_few:
+        if name and self._dataset.has_few:
             played, kept = rounds.only(attacker, self._dataset)
         else:
             played = rounds.played(attacker, self._dataset, self._budget, 2 if name else 4)
@@ -115,7 +115,7 @@ class _Trainer:
             graph = exact.trained(dataset, found, places, search, steps, effort)
         else:
             sampler = samplers.Sampler(dataset, found, self._examples, places, zoom)
-            steps = _AUGMENTED_STEPS // (2 if sampler.has_few else 1)
+            steps = _AUGMENTED_STEPS // (2 if dataset.has_few else 1)
             graph = detector.trained(sampler, steps * bool(secrets or self._examples), effort)
         return {"graph": graph, "search": asdict(search), "done": effort.done}
 
@@ -182,7 +182,9 @@ class _Trainer:
         dataset, budget, hides = self._dataset, self._budget, self._settings.hides_presence
         if not self._is_exact:
             search = tuning.calibrated(
-                MaskDetector(graph, search), map(self._with_secret, self._places()[:150])
+                MaskDetector(graph, search),
+                map(self._with_secret, self._places()[:150]),
+                has_few=dataset.has_few,
             )
         trained = MaskDetector(graph, search)
         found, made = self._found_by(trained), Finished({}, {"leak": None, "fill": None}, {})

@@ -9,7 +9,7 @@ import numpy as np
 from unsee.core import boxes
 from unsee.core.arrays import Array
 from unsee.detectors.taught import MaskDetector, Search
-from unsee.training.region import few, rounds, samplers
+from unsee.training.region import rounds, samplers
 from unsee.training.region.attack import Attacker
 from unsee.training.region.dataset import Dataset, Found
 
@@ -32,14 +32,13 @@ def search(dataset: Dataset, zoom: float, *, has_examples: bool) -> Search:
     if dataset.is_small and not has_examples:
         side = int(longest.max())
         return Search(side=side, least_side=side // 2 + 1, margin=1)
-    has_few = len(dataset.of(1)) <= few.MOST_PICTURES
     shrink = float(np.median(longest / dataset.true_sizes.max(1)))
     return Search(
         scale=1.0 if has_examples else zoom * shrink,
         side=max(round(zoom * float(np.median(longest))), samplers.CROP),
         least_side=samplers.CROP // 3,
         margin=2,
-        margin_share=0.12 if has_examples else 0.08 if has_few else 0.03,
+        margin_share=0.12 if has_examples else 0.08 if dataset.has_few else 0.03,
     )
 
 
@@ -47,12 +46,12 @@ def peak(detector: MaskDetector, rgb: Array) -> float:
     return float(max((one.height for one in detector.candidates(rgb)), default=0))
 
 
-def calibrated(detector: MaskDetector, private: Iterable[Array]) -> Search:
+def calibrated(detector: MaskDetector, private: Iterable[Array], *, has_few: bool) -> Search:
     """A lookalike lights up less than a secret, so the threshold follows the secrets' peaks."""
     peaks = [peak(detector, rgb) for rgb in private]
     low, usual = np.quantile(peaks, [0.1, 0.5])
     sureness = max(detector.search.sureness, min(_SURE * usual, 0.7 * low))
-    if len(peaks) <= few.MOST_PICTURES:  # it knows these few far better than it will know others
+    if has_few:  # it knows these few far better than it will know others
         sureness /= 2
     return replace(detector.search, sureness=round(float(sureness), 2))
 
