@@ -193,7 +193,7 @@ def looks(file: Path, out: Path, every: int) -> None:
     Image.fromarray(np.vstack(strips)).save(out / "sheet.png")
     count = frechet.COUNT
     truth, *others = (
-        frechet.features(rng.permutation(one[: count * 6])[:count])
+        frechet.features(one[:count])
         for one in (real, test, linear, drawn)
     )
     own, old, new = (frechet.distance(truth, one) for one in others)

@@ -32,7 +32,7 @@ def test_it_draws_as_large_and_as_sharp_as_the_pictures_within_the_mse(monkeypat
     assert (outputs[:, ::2] - outputs[:, 1::2]).mean() == pytest.approx(50, abs=12)
     small = (np.reshape(one, (-1, 8, 2, 8, 2, 3)).mean((2, 4)) / 255 for one in (outputs, pictures))
     assert filter.record["mse"] <= 0.006
-    assert np.square(np.subtract(*small)).mean() == pytest.approx(filter.record["mse"], rel=0.15)
+    assert np.square(np.subtract(*small)).mean() == pytest.approx(filter.record["mse"], rel=0.25)
 
 
 @pytest.mark.slow

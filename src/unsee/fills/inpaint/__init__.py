@@ -9,6 +9,7 @@ from unsee.core.canvas import Canvas
 from unsee.fills.inpaint import edges, surfaces, texture
 
 _PLAIN = 0.7  # the share of a hole's border that must be one plain surface for it to be paper
+_TINY = 32  # pixels of a patch that has no edge or texture worth the network's time
 _ON_IT = 0.04  # of white, from one evenly lit plane
 
 
@@ -36,7 +37,8 @@ def _is_plain(patch: Canvas, holes: Array, surface: Array) -> bool:
 def _is_photo(patch: Canvas, holes: Array) -> bool:
     """Of the sort that the network knows: grey or RGB, from black to white, and opaque."""
     is_opaque = not patch.has_alpha or (patch.stored[..., -1][~holes] == patch.white).all()
-    return bool(is_opaque) and patch.colours != "cmyk" and patch.stored.dtype.kind == "u"
+    is_usual = patch.colours != "cmyk" and patch.stored.dtype.kind == "u"
+    return bool(is_opaque) and is_usual and max(patch.size) > _TINY
 
 
 def as_colours(samples: Array, white: float) -> Array:
