@@ -94,6 +94,12 @@ def test_a_picture_that_is_a_face_and_no_more_is_redrawn_whole(smile):
     assert covered(result.regions, tight.shape).all() and (result.picture != tight).mean() > 0.8
 
 
+def test_a_square_picture_with_room_round_the_face_keeps_its_corners(smile):
+    roomy = alignment.measured(HEAD, FRAME).pose.widened(1.45).crop(HEAD, 128)
+    is_same = (unsee.load(smile).apply(roomy).picture == roomy).all(axis=2)
+    assert is_same[:16].all() and is_same[:, :16].all() and is_same[54:74, 54:74].mean() < 0.1
+
+
 def test_a_face_that_cannot_be_aligned_is_covered_and_the_summary_says_so(smile, run, tmp_path):
     picture = scene()
     picture[200:232, 340:372] = cv2.resize(HEAD, (32, 32), interpolation=cv2.INTER_AREA)

@@ -21,6 +21,7 @@ _SURE, _LEAST_SCORE = 0.85, 0.6
 _LEAST_EYES = 0.45  # their distance, over the way to the mouth; less is a profile
 _LEAST_SIDE = 32  # pixels of a frame
 _FILLS = 0.17  # the distance from a picture's own frame within which a face fills it
+_LEAST_FILLING = 0.8  # of that frame's side; round a smaller face there is a scene to keep
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,9 @@ class Pose:
 
     def fills(self, size: tuple[int, int]) -> bool:
         """Whether a picture of this size is this frame and no more."""
-        return bool(max(size) <= 1.05 * min(size) and Pose.filling(size).distance(self) < _FILLS)
+        whole, is_square = Pose.filling(size), max(size) <= 1.05 * min(size)
+        is_large = abs(self.side) > _LEAST_FILLING * abs(whole.side)
+        return bool(is_square and is_large and whole.distance(self) < _FILLS)
 
     def inside(self, points: Array) -> Array:
         """From the picture's points to its own."""
