@@ -192,10 +192,7 @@ def looks(file: Path, out: Path, every: int) -> None:
     ]
     Image.fromarray(np.vstack(strips)).save(out / "sheet.png")
     count = frechet.COUNT
-    truth, *others = (
-        frechet.features(one[:count])
-        for one in (real, test, linear, drawn)
-    )
+    truth, *others = (frechet.features(one[:count]) for one in (real, test, linear, drawn))
     own, old, new = (frechet.distance(truth, one) for one in others)
     print(f"Fréchet distance {new:.0f}, least squares {old:.0f} ({new / old:.2f}); real {own:.0f}")
 

@@ -1,4 +1,4 @@
-"""The detector for photos. It learns the attackers' boxes, and averages out their errors."""
+"""The detector's small network. It learns the attackers' boxes, and averages out their errors."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,6 @@ from unsee.training.region.samplers import Sampler
 _WIDTHS = (16, 32, 48, 64)
 _FAR = 9  # the side of the square round a secret's pixel in which no alarm is false
 _PEAKS_SAY = 0.02
-_RECALL = 2.5  # how many false pixels one missed pixel weighs
 
 
 class _Network(nn.Module):
@@ -38,7 +37,7 @@ def trained(sampler: Sampler, steps: int, effort: Effort) -> bytes:
     rng, device = np.random.default_rng(effort.seed), effort.device
     with devices.seeded(effort.seed):
         network = _Network()
-    recall = torch.tensor(_RECALL, device=device)
+    recall = torch.tensor(sampler.recall, device=device)
 
     def losses() -> Iterator[Tensor]:
         while True:
@@ -55,9 +54,5 @@ def trained(sampler: Sampler, steps: int, effort: Effort) -> bytes:
 
     if steps:
         fit(network, losses(), steps, effort)
-    return exported(network)
-
-
-def exported(network: nn.Module) -> bytes:
     example = torch.zeros(1, 32, 32, 3, dtype=torch.uint8)
     return export.graph(network, example, taught.INPUT, {1: "height", 2: "width"})

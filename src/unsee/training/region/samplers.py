@@ -1,7 +1,8 @@
-"""Endless crops of photos for the detector to train on, each with the mask that it should give."""
+"""Endless pictures for the detector to train on, each with the mask that it should give."""
 
 from collections import deque
 from dataclasses import dataclass
+from typing import Protocol
 
 import cv2
 import numpy as np
@@ -16,7 +17,61 @@ from unsee.training.region.dataset import Dataset, Found
 CROP = 96
 SPANS = (17, 50)
 """The sizes at which the network learns a secret in photos. Halving brings larger ones here."""
+# A box that is copied elsewhere has an exact edge, even where the attacker's tends to be off.
+_COPIES = 0.6
 _HARD = -1.5  # a logit at which a public crop is worth seeing again
+
+
+class Sampler(Protocol):
+    recall: float
+    """How many false pixels one missed pixel weighs."""
+
+    def batch(self, rng: Generator) -> tuple[Array, Array]:
+        """N×H×W×3 and N×H×W uint8."""
+
+    def observe(self, peaks: Array) -> None:
+        """Told the highest logit outside the secret, in each picture of the last batch."""
+
+
+class ExactSampler:
+    """Small pictures as they are, and with the secrets of others copied in."""
+
+    recall = 1.0
+
+    def __init__(self, dataset: Dataset, found: Found, places: Array) -> None:
+        self._dataset, self._found = dataset, found
+        self._private = [place for place in places.tolist() if len(found.get(place, ()))]
+        self._public = places[dataset.labels[places] == 0]
+        self._shape = tuple(-(-dataset.sizes.max(0)[::-1] // 16) * 16)
+        self._count = 64 if np.prod(self._shape) <= 32**2 else 32
+
+    def _copy_into(self, rgb: Array, mask: Array, rng: Generator) -> None:
+        donor = self._private[rng.integers(len(self._private))]
+        left, top, right, bottom = self._found[donor][rng.integers(len(self._found[donor]))]
+        piece = self._dataset.pictures[donor][top:bottom, left:right][: len(rgb), : rgb.shape[1]]
+        y, x = rng.integers(np.subtract(mask.shape, piece.shape[:2]) + 1)
+        where = np.s_[y : y + piece.shape[0], x : x + piece.shape[1]]
+        rgb[where], mask[where] = piece, 1
+
+    def batch(self, rng: Generator) -> tuple[Array, Array]:
+        pictures = np.full((self._count, *self._shape, 3), taught.GREY, np.uint8)
+        masks = np.zeros(pictures.shape[:3], np.uint8)
+        for picture, mask in zip(pictures, masks, strict=True):
+            is_copy = rng.random() < _COPIES
+            choices = self._public if rng.random() < (0.6 if is_copy else 0.1) else self._private
+            place = int(choices[rng.integers(len(choices))])
+            width, height = size = self._dataset.size(place)
+            rgb, mask = picture[:height, :width], mask[:height, :width]
+            rgb[:], mask[:] = (
+                self._dataset.pictures[place],
+                boxes.mask(self._found.get(place, boxes.of()), size),
+            )
+            if is_copy:
+                self._copy_into(rgb, mask, rng)
+        return pictures, masks
+
+    def observe(self, peaks: Array) -> None:
+        pass
 
 
 @dataclass(frozen=True)
@@ -26,11 +81,13 @@ class _View:
     zoom: float
 
 
-class Sampler:
+class AugmentedSampler:
     """Crops of photos under changes of angle, size and light, with secrets pasted in too.
 
     The secrets are the boxes in `found`, or else the `examples`.
     """
+
+    recall = 2.5
 
     def __init__(
         self, dataset: Dataset, found: Found, examples: list[Array], places: Array, zoom: float
@@ -103,9 +160,8 @@ class Sampler:
         else:
             view, slack = self._anywhere(self._public, rng), 0
         rgb, mask, _ = self._seen(view, slack, rng)
-        if (
-            self._dataset.has_few and not mask.any()
-        ):  # so few backgrounds show too little of the world
+        # So few backgrounds show too little of the world.
+        if self._dataset.has_few and not mask.any():
             rgb = np.ascontiguousarray(np.rot90(rgb, rng.choice(4, p=(0.55, 0.2, 0.05, 0.2))))
         if self._dataset.has_few and rng.random() < 0.2:
             rgb = np.where(mask[..., None], rgb, augmentation.fenced(rgb, rng))
@@ -122,13 +178,11 @@ class Sampler:
         )
 
     def batch(self, rng: Generator) -> tuple[Array, Array]:
-        """N×H×W×3 and N×H×W uint8."""
         pictures, masks, views = zip(*(self._one(rng) for _ in range(32)), strict=True)
         self._last = list(views)
         return np.stack(pictures), np.stack(masks)
 
     def observe(self, peaks: Array) -> None:
-        """Told the highest logit outside the secret, in each picture of the last batch."""
         # A private picture may hold a secret that the attacker missed, so it is not brought back,
         # unless the public ones are too few to do without it.
         for view, peak in zip(self._last, peaks, strict=True):

@@ -29,7 +29,6 @@ from unsee.training.region import (
     detector,
     distribution,
     evaluation,
-    exact,
     outlining,
     rounds,
     samplers,
@@ -42,7 +41,7 @@ from unsee.training.region.outlining import Outlined
 from unsee.training.region.patches import Patches
 from unsee.training.region.settings import BACKBONE, LEAST_PICTURES, Settings
 
-_EXACT_STEPS, _AUGMENTED_STEPS = 2000, 2400
+_EXACT_STEPS, _AUGMENTED_STEPS = 1600, 2400
 # Each stage's part of the time, where one patch attacker has 1.
 _ROUNDS, _DETECTOR, _FILL = 3, 8, 2.5
 _TO_TRUST_OUTLINES, _AS_LITTLE = 30, 0.02  # private pictures held out; the leak that they may add
@@ -110,13 +109,14 @@ class _Trainer:
         self._budget.planned = _DETECTOR + _FILL * self._is_exact + 2 * dataset.has_plenty + 1
         effort = replace(self._budget.effort("Training the detector", _DETECTOR), length=1)
         search = tuning.search(dataset, zoom, has_examples=bool(self._examples))
+        sampler: samplers.Sampler
         if self._is_exact:
-            steps = min(_EXACT_STEPS, 300 + secrets)
-            graph = exact.trained(dataset, found, places, search, steps, effort)
+            sampler = samplers.ExactSampler(dataset, found, places)
+            steps = min(_EXACT_STEPS, 300 + 3 * secrets)
         else:
-            sampler = samplers.Sampler(dataset, found, self._examples, places, zoom)
+            sampler = samplers.AugmentedSampler(dataset, found, self._examples, places, zoom)
             steps = _AUGMENTED_STEPS // (2 if dataset.has_few else 1)
-            graph = detector.trained(sampler, steps * bool(secrets or self._examples), effort)
+        graph = detector.trained(sampler, steps if secrets or self._examples else 0, effort)
         return {"graph": graph, "search": asdict(search), "done": effort.done}
 
     def _places(self) -> Array:
