@@ -33,7 +33,7 @@ def _mean(losses: Iterable[Tensor]) -> Tensor:
 def _cost(drawn: Tensor, smooth: Tensor, real: Tensor, size: int) -> Tensor:
     misses = (torch.stack([drawn.detach(), smooth]).clamp(-1, 1) - real).flatten(1, 2)
     own, least = functional.adaptive_avg_pool2d(misses, size).square().mean((1, 2, 3))
-    return own / (least + 1e-8)
+    return torch.div(own, least + 1e-8)
 
 
 def trained(pairs: Pairs, side: int, size: int, steps: int, effort: Effort) -> nn.Module:
