@@ -38,6 +38,7 @@ def declare(parser: ArgumentParser) -> None:
     )
     group.add_argument(
         "--kinds",
+        action=options.Once,
         metavar="KIND",
         help="codes: use the built-in detector, and learn only the decoys of --hide-presence",
     )

@@ -12,7 +12,6 @@ import numpy as np
 
 from unsee.core import polygons
 from unsee.core.arrays import Array
-from unsee.detectors.faces import detector, yunet
 
 _SIDE = 4.4  # of the frame, over the way from the eyes to the mouth, which a turn of the head keeps
 _RISE = 0.13  # of the frame's middle above the middle of that way, as a share of its side
@@ -103,6 +102,12 @@ class Face:
         return bool(self.score >= _LEAST_SCORE and side >= _LEAST_SIDE and not is_profile)
 
 
+def _answers(rgb: Array, floor: float) -> Array:
+    from unsee.detectors.faces import yunet  # every command loads this module, and few need that
+
+    return yunet.answers(rgb, floor)
+
+
 def _points(answers: Array) -> Array:
     """N×6: the landmarks, and the middle of the box."""
     pairs = np.column_stack([answers[:, 5:], (answers[:, :2] + answers[:, 2:4]) / 2])
@@ -111,7 +116,7 @@ def _points(answers: Array) -> Array:
 
 def looked(rgb: Array, pose: Pose) -> Face | None:
     """The face that about fills this frame, as the mean of YuNet's best answers."""
-    found = yunet.answers((view := pose.widened(_AROUND)).crop(rgb, _LOOK), _LEAST_SCORE / 2)
+    found = _answers((view := pose.widened(_AROUND)).crop(rgb, _LOOK), _LEAST_SCORE / 2)
     points = _points(found) / _LOOK - (1 + 1j) / 2
     sides = (found[:, 2:4] - found[:, :2]) / _LOOK
     scores = found[:, 4] * (np.abs(points[:, 5] - 0.07j) < 0.25) * (sides[:, 1] > 0.25)
@@ -141,6 +146,8 @@ def measured(rgb: Array, near: Pose) -> Face | None:
 
 
 def largest(rgb: Array) -> Face | None:
+    from unsee.detectors.faces import detector
+
     face = measured(rgb, Pose.filling(size := rgb.shape[1::-1]))
     if face and face.pose.fills(size):  # this spares a search
         return face
@@ -155,7 +162,7 @@ def is_alone(rgb: Array, pose: Pose, outline: Array, others: Iterable[Array]) ->
     """
     view, rest = pose.widened(1.5), list(others)
     pixels = int(np.clip(abs(view.side) // 32 * 32, _LOOK, 3 * _LOOK))
-    middles = _points(yunet.answers(view.crop(rgb, pixels), _LEAST_SCORE))[:, 5]
+    middles = _points(_answers(view.crop(rgb, pixels), _LEAST_SCORE))[:, 5]
     points = view.centre + view.side * (middles / pixels - (1 + 1j) / 2)
 
     def holds(one: Array, point: complex) -> bool:
