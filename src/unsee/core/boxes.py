@@ -81,11 +81,6 @@ def grown(boxes: Array, reach: Array | int, size: Size) -> Array:
     return np.asarray(moved)
 
 
-def outlines(boxes: Array) -> Array:
-    """N×4×2: their outer corners, as `quadrilaterals` counts them."""
-    return np.asarray(boxes[..., [[0, 1], [2, 1], [2, 3], [0, 3]]] - 0.5)
-
-
 def mask(boxes: Array, size: Size) -> Array:
     """H×W bool."""
     covered = np.zeros(size[::-1], bool)

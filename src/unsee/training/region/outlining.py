@@ -29,8 +29,6 @@ _JITTER = 0.02
 class Outlined:
     outlining: Outlining
     decoys: SlantedDistribution
-    found: dict[int, Array]
-    """The outlines in private pictures, by their places in the set."""
     rim_accuracy: float
     """Of an attacker who looks just outside the regions."""
 
@@ -89,4 +87,4 @@ def learned(
     sizes, rng = contents.sizes[list(found)], np.random.default_rng(budget.seed)
     decoys = distribution.slanted(list(found.values()), sizes, _JITTER, rng)
     margin = _MARGINS[chosen]
-    return Outlined(replace(outlining, margin=margin), decoys, found, float(accuracies[chosen]))
+    return Outlined(replace(outlining, margin=margin), decoys, float(accuracies[chosen]))
