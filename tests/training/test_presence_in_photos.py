@@ -87,7 +87,9 @@ def test_a_region_takes_whole_blocks_of_a_jpeg_however_it_is_turned(orientation)
     canvas = Canvas(np.zeros((101, 117, 3), np.uint8), "rgb", orientation)
     shape = quadrilaterals.of([[(30, 20), (75, 33), (66, 70), (21, 61)]])
     plain, whole = (
-        covered(Outlining(core=1, block=block).regions(shape, canvas, "", 0), canvas.size[::-1])
+        covered(
+            Outlining(core=1, block=block).regions(shape, canvas.origin, "", 0), canvas.size[::-1]
+        )
         for block in (1, 8)
     )
     canvas.upright[whole] = 1

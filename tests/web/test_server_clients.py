@@ -84,6 +84,7 @@ def expect_reset(connection):
             pass
 
 
+_PROBE = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"
 _GATED = """
 import pathlib, time
 uploads.usable_cores, folder = lambda: 1, pathlib.Path({folder!r})
@@ -113,6 +114,8 @@ def test_work_for_a_client_that_has_gone_is_dropped(tmp_path):
                 until((tmp_path / "steps").exists)
             for _ in range(40):  # more than may wait, so each must give up its place
                 sent(client, request(SMALL)).close()
+                with sent(client, _PROBE) as later:  # connections are taken up in their order
+                    assert status(later) == 200
                 until(lambda: len(server.net_connections()) == 1)
             waiting = sent(client, request(SMALL))
             assert client.get("/healthz").status_code == 200

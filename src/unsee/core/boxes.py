@@ -38,9 +38,9 @@ def borders(scores: Array, floor: float) -> Sequence[Array]:
     return cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
 
 
-def peaks(scores: Array, floor: float) -> tuple[Array, Array]:
+def peaks(scores: Array, parts: Sequence[Array]) -> tuple[Array, Array]:
     """The box of each part that `borders` gives, and the highest in it."""
-    found = of((x, y, x + w, y + h) for x, y, w, h in map(cv2.boundingRect, borders(scores, floor)))
+    found = of((x, y, x + w, y + h) for x, y, w, h in map(cv2.boundingRect, parts))
     return found, np.array([scores[t:b, left:r].max() for left, t, r, b in found])
 
 

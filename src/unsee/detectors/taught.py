@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, repeat
 
 import cv2
 import numpy as np
@@ -12,6 +12,7 @@ from unsee.core import boxes, networks, polygons
 from unsee.core.arrays import Array
 from unsee.core.boxes import Size
 from unsee.core.errors import UnseeError
+from unsee.core.regions import Region
 from unsee.detectors.kind import Scene
 
 GRAPH, INPUT = "finder.onnx", "picture"
@@ -72,13 +73,21 @@ class Candidate:
     """A connected part of the network's map."""
 
     box: Array
-    outline: Array
     height: float
     """Its highest logit."""
+    border: Array
+    """In the map's pixels, each of which spans `zoom` of the picture's."""
+    zoom: Array
+
+    @property
+    def outline(self) -> Array:
+        return polygons.hull((self.border + _PIXEL).reshape(-1, 2) * self.zoom - 0.5)
 
 
 class MaskDetector:
     """Safe to call from several threads at once."""
+
+    shapes = boxes
 
     def __init__(self, graph: bytes, search: Search) -> None:
         self.search, self._session = search, networks.session(graph)
@@ -105,13 +114,11 @@ class MaskDetector:
         found: list[Candidate] = []
         for level in self._levels(rgb):
             size, logits = level.shape[1::-1], networks.tiled(self._logits, level, 1)
-            if len(boxes.borders(logits, floor)) > _MOST_PARTS:
-                logits[:] = logits.max()
-            parts, peaks = boxes.peaks(logits, floor)
-            zoom = np.divide(rgb.shape[1::-1], size)
-            borders = ((b + _PIXEL).reshape(-1, 2) for b in boxes.borders(logits, floor))
-            outlines = (polygons.hull(border * zoom - 0.5) for border in borders)
-            found += map(Candidate, boxes.scaled(parts, size, rgb.shape[1::-1]), outlines, peaks)
+            if len(borders := boxes.borders(logits, floor)) > _MOST_PARTS:
+                borders = boxes.borders(logits, -math.inf)
+            (parts, peaks), whole = boxes.peaks(logits, borders), rgb.shape[1::-1]
+            zooms = repeat(np.divide(whole, size))
+            found += map(Candidate, boxes.scaled(parts, size, whole), peaks, borders, zooms)
         return found
 
     def _sure(self, rgb: Array, threshold: float | None) -> list[Candidate]:
@@ -139,3 +146,6 @@ class MaskDetector:
 
     def with_margin(self, found: Array, size: Size) -> Array:
         return self.search.with_margin(found, size)
+
+    def regions(self, covered: Array, origin: Size, kind: str, frame: int) -> list[Region]:
+        return boxes.as_regions(covered, kind, frame)

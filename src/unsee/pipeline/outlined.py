@@ -9,7 +9,6 @@ import numpy as np
 from unsee.core import polygons, quadrilaterals, regions
 from unsee.core.arrays import Array
 from unsee.core.boxes import Size
-from unsee.core.canvas import Canvas
 from unsee.core.regions import Region
 from unsee.detectors import codes, outliner
 from unsee.detectors.kind import Margin, Scene
@@ -41,17 +40,17 @@ class Outlining:
         if not (0 < self.core <= 1 and 0 <= self.margin < 2**16 and self.block in (1, 8)):
             raise ValueError("a setting is out of range")
 
-    def regions(self, shapes: Array, canvas: Canvas, kind: str, frame: int) -> list[Region]:
-        """For quadrilaterals that have their margins."""
+    def regions(self, shapes: Array, origin: Size, kind: str, frame: int) -> list[Region]:
+        """For quadrilaterals that have their margins. The blocks start at `origin`."""
         plain = quadrilaterals.as_regions(shapes, kind, frame)
-        return plain if self.block == 1 else [_in_blocks(one, canvas, self.block) for one in plain]
+        return plain if self.block == 1 else [_in_blocks(one, origin, self.block) for one in plain]
 
 
-def _in_blocks(region: Region, canvas: Canvas, block: int) -> Region:
+def _in_blocks(region: Region, origin: Size, block: int) -> Region:
     points = np.array(region.polygon, float)
     if np.ptp(points, axis=0).max() > _MOST_STEPS * block:  # too many corners for a region
         return regions.moved(region, quadrilaterals.grown(points, 1.5 * block), region.frame)
-    start = (points.min(0).astype(int) - block - canvas.origin) // block * block + canvas.origin
+    start = (points.min(0).astype(int) - block - origin) // block * block + origin
     columns, rows = (points.max(0) - start).astype(int) // block + 2
     inside = np.zeros((rows * block, columns * block), np.uint8)
     cv2.fillConvexPoly(inside, np.rint(16 * (points - start)).astype(np.int32), [1], shift=4)
@@ -79,8 +78,10 @@ def _holds(corners: Array, core: Array) -> bool:
 class OutlinedDetector:
     """Safe to call from several threads at once."""
 
+    shapes = quadrilaterals
+
     def __init__(self, finder: Finder, outlining: Outlining) -> None:
-        self._finder, self.outlining = finder, outlining
+        self._finder, self.outlining, self.regions = finder, outlining, outlining.regions
 
     def _outline(self, scene: Scene, find: Array, core: Array) -> Array:
         """Where the two disagree, both are covered, and the find gets a margin of its own."""

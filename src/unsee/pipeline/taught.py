@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from unsee import fills
-from unsee.core import boxes, quadrilaterals
+from unsee.core import boxes
 from unsee.core.arrays import Array
 from unsee.core.canvas import Canvas
 from unsee.core.errors import UnseeError
@@ -58,15 +58,14 @@ class Taught:
         try:
             self.detector = detector(file.settings, file.graphs)
             self.detector.found(Scene(Canvas(np.zeros((16, 16, 3), np.uint8), "rgb")))
-            is_slanted = isinstance(self.detector, OutlinedDetector)
-            self.shapes: Shapes = quadrilaterals if is_slanted else boxes
+            self.shapes: Shapes = self.detector.shapes
             self.warnings = tuple(map(str, file.settings["warnings"]))
             self.distribution, self._salt = None, b""
             graph = file.graphs.get(learned.GRAPH)
             usual = fills.INPAINT if file.settings.get("fills_texture") else _SURFACE
             fill = replace(usual, order=2) if graph is None else learned.fill(graph)
             if file.settings["hides_presence"]:
-                sort = SlantedDistribution if is_slanted else decoys.Distribution
+                sort = SlantedDistribution if "outlining" in file.settings else decoys.Distribution
                 self.distribution = sort.loads(file.graphs[decoys.FILE])
                 self._salt = hmac.digest(b"", file.graphs[decoys.FILE], "sha256")
         except DeviceError:
@@ -131,8 +130,5 @@ class Taught:
                 covered = self.decoys(size, rng)
             kind = self.label if index in real else DECOY
             jittered = self.distribution.jittered(covered, size, rng)
-            if isinstance(self.detector, OutlinedDetector):
-                made += self.detector.outlining.regions(jittered, canvas, kind, index)
-            else:
-                made += boxes.as_regions(jittered, kind, index)
+            made += self.detector.regions(jittered, canvas.origin, kind, index)
         return made

@@ -24,4 +24,5 @@ class Decoys:
             self._covered, self._size = shapes.around(real), size
         covered = shapes.scaled(self._covered, self._size, size)
         jittered = self._filter.distribution.jittered(covered, size, Random(self._seed + 1))
-        return shapes.as_regions(jittered, self._filter.label if real else registry.DECOY, number)
+        kind = self._filter.label if real else registry.DECOY
+        return self._filter.detector.regions(jittered, (0, 0), kind, number)

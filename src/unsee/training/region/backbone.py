@@ -154,7 +154,9 @@ class Backbone:
             for place, coarse, peak in zip(private.tolist(), maps, peaks, strict=False):
                 scores = cv2.resize(coarse, dataset.size(place), interpolation=cv2.INTER_LINEAR)
                 low, high = float(np.quantile(coarse, 0.25)), float(scores.max())
-                lit, heights = boxes.peaks(scores, low + _OUTLINE * (high - low))
+                lit, heights = boxes.peaks(
+                    scores, boxes.borders(scores, low + _OUTLINE * (high - low))
+                )
                 least = max(sure - peak + high, low + _ANOTHER * (high - low))
                 new[place] = lit[heights > least]
             return new

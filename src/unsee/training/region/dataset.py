@@ -32,6 +32,19 @@ def shrunk(rgb: Array, longest: int) -> Array:
     return taught.resized(rgb, (max(round(width * scale), 1), max(round(height * scale), 1)))
 
 
+class Partners:
+    def __init__(self, groups: Array, labels: Array, among: Array) -> None:
+        self._groups, self._labels = groups, labels
+        pairs = zip(groups[among].tolist(), labels[among].tolist(), strict=True)
+        self._members = dict(zip(pairs, among.tolist(), strict=True))
+
+    def __call__(self, places: Array, others: Array) -> Array:
+        """For each, its copy in the other class if there is one, or else the next of `others`."""
+        own = self._groups[places].tolist(), (1 - self._labels[places]).tolist()
+        wanted = zip(*own, strict=True)
+        return np.array(list(map(self._members.get, wanted, np.resize(others, len(places)))), int)
+
+
 class Dataset:
     """Places count in the store. `sources` gives each one's place in the picture set."""
 
@@ -58,12 +71,7 @@ class Dataset:
                 )
         self.has_plenty = len(self.of(0, held=True)) >= PLENTY <= len(self.of(1, held=True))
         self.has_few = 0 < len(self.of(1)) <= FEW
-        self._members = {
-            pair: place
-            for place, pair in enumerate(
-                zip(self.groups.tolist(), self.labels.tolist(), strict=True)
-            )
-        }
+        self.partners = Partners(self.groups, self.labels, np.arange(len(self.labels)))
 
     def of(self, label: int, *, held: bool | None = None) -> Array:
         is_wanted = self.labels == label
@@ -72,11 +80,6 @@ class Dataset:
     def size(self, place: int) -> Size:
         width, height = self.sizes[place].tolist()
         return width, height
-
-    def partners(self, places: Array, others: Array) -> Array:
-        """For each, its copy in the other class if there is one, or else the next of `others`."""
-        wanted = zip(self.groups[places].tolist(), (1 - self.labels[places]).tolist(), strict=True)
-        return np.array(list(map(self._members.get, wanted, np.resize(others, len(places)))), int)
 
     def holes(self, place: int, found: Found, owner: int) -> Array:
         """H×W bool: the owner's boxes or quadrilaterals, moved into this picture.

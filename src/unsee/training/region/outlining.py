@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import cycle
 
 import cv2
 import numpy as np
@@ -18,6 +17,7 @@ from unsee.nn.budget import Budget
 from unsee.pipeline.outlined import Finder, OutlinedDetector, Outlining
 from unsee.pipeline.slanted_decoys import SlantedDistribution
 from unsee.training.region import distribution, rims
+from unsee.training.region.dataset import Partners
 
 LEAST_PICTURES = 8
 _MOST_PICTURES = 600
@@ -35,9 +35,9 @@ class Outlined:
 
 def _rims(rgb: Array, shape: Array, outlining: Outlining) -> list[Array]:
     """For each margin."""
-    canvas, grey = Canvas(rgb, "rgb"), cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     wider = (quadrilaterals.grown(shape[None], margin) for margin in _MARGINS)
-    return [rims.features(grey, *outlining.regions(one, canvas, "", 0)) for one in wider]
+    return [rims.features(grey, *outlining.regions(one, (0, 0), "", 0)) for one in wider]
 
 
 def _examiner(
@@ -63,9 +63,7 @@ def learned(
     """None if the finder sees too few secrets in these pictures."""
     private, public = (places[contents.labels[places] == label] for label in (1, 0))
     private = private[:_MOST_PICTURES]
-    copies = dict(zip(contents.groups[public].tolist(), public.tolist(), strict=True))
-    others = zip(contents.groups[private].tolist(), cycle(public.tolist()))
-    partners = [int(copies.get(group, other)) for group, other in others]
+    partners = Partners(contents.groups, contents.labels, public)(private, public).tolist()
     if np.mean(contents.formats[private] == b"JPEG") > 0.5:
         outlining = replace(outlining, block=8)
     examined = _examiner(contents, OutlinedDetector(finder, outlining))

@@ -122,7 +122,7 @@ class Patches:
             for place, logits in zip(
                 places.tolist(), self._maps(network, places, places, found), strict=True
             ):
-                lit, heights = boxes.peaks(logits, min(_EVIDENCE, sure))
+                lit, heights = boxes.peaks(logits, boxes.borders(logits, min(_EVIDENCE, sure)))
                 size = tuple(self._sizes[place])
                 lit = lit[heights > sure]
                 inside = _narrowed(lit).clip(0, np.tile(size, 2))

@@ -169,14 +169,16 @@ class _Trainer:
         fitted = distribution.fitted(list(found.values()), sizes, jitter, rng)
         return {decoys.FILE: fitted.dumps()} if fitted else {}
 
-    def _fill(self, found: Found, search: Search, useful: Array | None) -> Finished:
-        """For small pictures, which have no texture to continue."""
+    def _fill(
+        self, found: Found, search: Search, useful: Array | None
+    ) -> tuple[dict[str, Any], dict[str, bytes]]:
+        """Its record and any graph. For small pictures, which have no texture to continue."""
         dataset = self._dataset
         covered = [search.with_margin(seen, dataset.size(p)) for p, seen in found.items()]
         filling = Filling(dataset, boxes.sides(np.concatenate(covered)), self._budget)
         comparison = filling.compared(drawing := filling.trained(), useful)
         graphs = {learned.GRAPH: drawing} if comparison.is_learned_better else {}
-        return Finished({}, {"fill": asdict(comparison)}, graphs)
+        return asdict(comparison), graphs
 
     def finish(self, graph: bytes, search: Search, contents: Contents) -> Finished:
         dataset, budget, hides = self._dataset, self._budget, self._settings.hides_presence
@@ -207,9 +209,8 @@ class _Trainer:
             budget.planned = _FILL
             if dataset.is_small and not budget.is_behind:
                 useful = contents.useful[dataset.sources] if contents.useful_column else None
-                fill = self._fill(found, search, useful)
-                made.facts.update(fill.facts)
-                made.graphs.update(fill.graphs)
+                made.facts["fill"], graphs = self._fill(found, search, useful)
+                made.graphs.update(graphs)
         made.settings.update(search=asdict(search), hides_presence=decoys.FILE in made.graphs)
         made.graphs[GRAPH] = graph
         return made
