@@ -13,7 +13,7 @@ from recipes.codes.examples import Example
 from recipes.codes.export import export
 from unsee.core.networks import Network
 from unsee.core.pyramid import Pyramid, Window
-from unsee.detectors.codes.proposals import propose
+from unsee.detectors.proposals import propose
 
 # Real pictures are few, so they are searched at more sizes and down to a lower score.
 _SEARCHES = {

@@ -13,7 +13,7 @@ from recipes.codes.networks import Proposer
 from unsee.core.arrays import Array
 from unsee.core.polygons import scaled
 from unsee.core.pyramid import Pyramid
-from unsee.detectors.codes.proposals import CORE
+from unsee.detectors.proposals import CORE
 
 SIDE = 160
 

@@ -20,6 +20,7 @@ from unsee.batch.work import Hiding
 from unsee.core import networks
 from unsee.core.errors import UnseeError
 from unsee.core.threads import all_cores
+from unsee.io.locations import File
 
 _LOOPBACK = ("127.", "localhost:", "[::1]:")
 
@@ -67,6 +68,13 @@ def _model_settings() -> dict[str, str]:
     }
 
 
+def _unreachable(error: OSError) -> str:
+    return (
+        f"a Ray worker cannot use {error.filename} ({error.strerror});"
+        " every node needs it under that path"
+    )
+
+
 class _Worker:
     def __init__(
         self, work: bytes, settings: Fingerprint, folder: Path, environment: dict[str, str]
@@ -74,27 +82,32 @@ class _Worker:
         """The work comes pickled, since it can load its models only once the rest is in place."""
         cv2.setNumThreads(0)
         os.environ |= environment  # Ray would log a runtime environment, and show it to others
-        self._problem = ""
+        self._problem = self._on_disk = ""
         try:
             os.chdir(folder)
+        except OSError as error:
+            self._on_disk = _unreachable(error)
+        try:
             hiding: Hiding = pickle.loads(work)
             self._work = Hashed(hiding, settings)
             if hiding.fingerprint() != settings.digest:
-                raise UnseeError("its unsee, a kind or a filter differs from this machine's")
+                raise UnseeError("its unsee or a kind differs from this machine's")
         except UnseeError as error:
             self._problem = f"a Ray worker cannot start: {error}"
         except OSError as error:
-            self._problem = (
-                f"a Ray worker cannot use {error.filename} ({error.strerror});"
-                " every node needs it under that path"
-            )
+            self._problem = _unreachable(error)
 
     def ready(self) -> None:
         """Its answer shows that the worker has a node, and has started."""
 
+    def _checked(self, job: Job) -> Job:
+        """A job that is all in a store needs no shared disk."""
+        is_on_disk = isinstance(job.source, File) or isinstance(job.target, File)
+        return replace(job, problem=job.problem or self._on_disk * is_on_disk or self._problem)
+
     def work(self, jobs: list[Job]) -> list[Outcome]:
         networks.is_crowded.set(True)
-        jobs = [replace(job, problem=job.problem or self._problem) for job in jobs]
+        jobs = list(map(self._checked, jobs))
         work = getattr(self, "_work", None)
         return [local.attempt(work, job, Watch()) for job in jobs]  # type: ignore[arg-type]
 
@@ -103,7 +116,7 @@ def _free(job: Job) -> Job:
     try:
         if job.target:
             job.target.check_free(overwrite=False)
-    except UnseeError as error:
+    except (UnseeError, OSError) as error:
         return replace(job, problem=job.problem or str(error))
     return job
 

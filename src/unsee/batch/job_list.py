@@ -5,11 +5,11 @@ import pickle
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from unsee.batch.jobs import Job
 from unsee.core.errors import UnseeError
 from unsee.io.locations import File, Location
+from unsee.io.remote import Remote
 
 
 class JobList:
@@ -19,7 +19,7 @@ class JobList:
         self,
         jobs: Iterable[Job],
         also_read: Iterable[Location] = (),
-        manifest: Path | None = None,
+        manifest: File | Remote | None = None,
         *,
         once_each: bool = False,
     ) -> None:
@@ -30,15 +30,14 @@ class JobList:
             "CREATE INDEX by_target ON jobs (target);"
             "CREATE TABLE read (identity TEXT PRIMARY KEY) WITHOUT ROWID;"
         )
-        listing = File(manifest) if manifest else None
-        self._manifest, self._count = listing and listing.key(), 0
+        self._manifest, self._count = manifest and manifest.key(), 0
         self._note_read(one.identity() for one in also_read)
         own = []
         if manifest:
             from unsee.batch.manifest import earlier
 
-            own = [File(path).identity() for path in (manifest, earlier(manifest))]
-        if listing and self._is_read(listing):
+            own = [one.identity() for one in (manifest, earlier(manifest))]
+        if manifest and self._is_read(manifest):
             raise UnseeError(f"the manifest {manifest} is an input, which is never overwritten")
         for job in jobs:
             if (identity := job.source.identity()) is None or identity not in own:

@@ -47,6 +47,12 @@ class Outcome:
     is_skipped: bool = False
     """An earlier run did it."""
     is_pdf: bool = False
+    needs: str = ""
+    """The word for --include that would have taken it."""
+    is_copied: bool = False
+    """As it is, and without being examined."""
+    kept: frozenset[str] = frozenset()
+    """The groups of metadata that its output has."""
 
     @property
     def is_done(self) -> bool:

@@ -36,13 +36,15 @@ def of(outcome: Outcome, settings: str) -> Record:
     job, (given, made) = outcome.job, outcome.hashes
     status = "failed" if outcome.failed else DONE if outcome.is_done else "not examined"
     record: Record = {"version": VERSION, "file": job.name, "status": status, "settings": settings}
-    if not outcome.is_done:
-        return record | {"reason": outcome.reason, "input_sha256": given, "regions": []}
-    record |= {
+    output = {
         "output": job.target and job.target.name,
         "input_sha256": given,
         "output_sha256": made,
     }
+    if not outcome.is_done:
+        hashes = output if outcome.is_copied else {"input_sha256": given}
+        return record | {"reason": outcome.reason, **hashes, "regions": []}
+    record |= output
     if outcome.size is None:  # it was skipped
         found = ("width", "height", "frames", "regions")
         return record | {
@@ -82,20 +84,21 @@ class Hashed:
         given = job.source.sha256()
         if job.earlier and target.is_stored():
             there, earlier = target.sha256(), job.earlier
-            is_current = (earlier["settings"], earlier["input_sha256"]) == (
-                self.settings.of(job),
-                given,
-            )
+            is_current = earlier["status"] == DONE and earlier["input_sha256"] == given
+            is_current &= earlier["settings"] == self.settings.of(job)
             if there == earlier["output_sha256"] and is_current:
                 return Outcome(job, hashes=(given, there), is_skipped=True)
             # Anything else may be a person's own work, such as an output that they touched up.
+            is_ours = there in (earlier["output_sha256"], given)
             job = replace(
-                job, may_replace=there in (earlier["output_sha256"], given) or _is_damaged(target)
+                job, may_replace=is_ours or (earlier["status"] == DONE and _is_damaged(target))
             )
         outcome = local.attempt(self.work, job, watch)
-        return replace(outcome, hashes=(given, target.sha256() if outcome.is_done else None))
+        has_output = outcome.is_done or outcome.is_copied
+        return replace(outcome, hashes=(given, target.sha256() if has_output else None))
 
     def __call__(self, job: Job, watch: Watch) -> Outcome:
         if job.target and job.source.is_stored():
-            return self._attempt(job, watch, job.target)
+            held = replace(job, source=job.source.held(), target=(target := job.target.held()))
+            return replace(self._attempt(held, watch, target), job=job)
         return self.work(job, watch)

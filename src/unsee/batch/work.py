@@ -10,9 +10,10 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, BinaryIO
 
 import unsee
+from unsee.batch import copying
 from unsee.batch.jobs import Job, Outcome, Watch
-from unsee.core import files
 from unsee.core.errors import NotAPictureError, UnseeError, cause
+from unsee.core.regions import Region
 from unsee.detectors import registry
 from unsee.io import pdf
 from unsee.io.locations import Location, Writing
@@ -50,9 +51,15 @@ def _opened(job: Job, include: Collection[str]) -> Iterator[tuple[BinaryIO, str 
 
 
 def _left_out(job: Job, container: str | None, include: Collection[str]) -> Outcome | None:
-    """Programs rely on a folder's PDFs being left out, so those must be asked for."""
+    """Programs rely on some of a folder's files being left out, so those must be asked for."""
     if container == pdf.NAME and job.in_folder and pdf.NAME not in include:
-        return Outcome(job, reason="it is a PDF; give --include pdf to take it", is_pdf=True)
+        return Outcome(job, reason="it is a PDF; give --include pdf to take it", needs=pdf.NAME)
+    for word, (own, noun) in containers.ON_REQUEST.items():
+        is_misnamed = containers.by_name(job.source.as_path)
+        if container == own and job.in_folder and word not in include and not is_misnamed:
+            return Outcome(
+                job, reason=f"it is an {noun}; give --include {word} to take it", needs=word
+            )
     return None
 
 
@@ -69,8 +76,8 @@ def _check_name(
         raise UnseeError(f"it is a {what}, and cannot be written as {target.as_path.suffix}")
 
 
-def _other_than_a_clip(path: PurePath) -> str | None:
-    return None if containers.by_name(path) else path.suffix
+def _other_than_a_clip(own: str, path: PurePath) -> str | None:
+    return None if containers.by_name(path) or containers.is_named_as(path, own) else path.suffix
 
 
 @contextmanager
@@ -82,7 +89,9 @@ def _writing(target: Location) -> Iterator[None]:
 
 
 def _outcome(job: Job, clip: Summary) -> Outcome:
-    return Outcome(job, tuple(clip.regions), clip.size, frames=clip.frames, clip=clip)
+    return Outcome(
+        job, tuple(clip.regions), clip.size, frames=clip.frames, clip=clip, kept=clip.kept
+    )
 
 
 def _pdf_outcome(job: Job, summary: "Pages") -> Outcome:
@@ -95,6 +104,9 @@ class Scanning:
     keeps_regions: bool
     include: tuple[str, ...] = ()
     pdfs: pdf.Options = pdf.USUAL
+    keeps_tracks: bool = False
+    """Their outlines."""
+    keeps_thumbnails: bool = False
 
     def __call__(self, job: Job, watch: Watch) -> Outcome:
         with _opened(job, self.include) as (file, container):
@@ -108,7 +120,8 @@ class Scanning:
                 from unsee.io.video import clips
 
                 clip = clips.Clip(file, container, self.keeps_regions, watch.reached)
-                return _outcome(job, clips.scan(clip, self.redactor))
+                kept = {"outlines": self.keeps_tracks, "thumbnails": self.keeps_thumbnails}
+                return _outcome(job, clips.scan(clip, self.redactor, **kept))
             canvases = formats.read(file.read()).canvases
         return Outcome(job, self.redactor.find(canvases), canvases[0].size, frames=len(canvases))
 
@@ -127,18 +140,26 @@ class Hiding:
     keeps_regions: bool = False
     include: tuple[str, ...] = ()
     pdfs: pdf.Options = pdf.USUAL
+    metadata: tuple[str, ...] = ()
+    """The groups to keep."""
+    copied: tuple[str, ...] = ()
+    """Globs."""
+    spared: frozenset[int] = frozenset()
+    """Tracks."""
 
     def fingerprint(self) -> str:
         """A hash of all that decides an output. A filter's name counts, as it names its regions."""
         settings = self.redactor.settings
         kinds = [(kind.name, registry.origin(kind.name)) for kind in self.redactor.kinds]
-        contents = [(path.stem, files.sha256(path)) for path in settings.filters]
-        contents += [("", files.sha256(path)) for path in (self.saved.paths if self.saved else ())]
+        filters = zip(settings.filters, self.redactor.files, strict=True)
+        contents = [(path.stem, hashlib.sha256(data).hexdigest()) for path, data in filters]
+        contents += [("", digest) for digest in (self.saved.digests if self.saved else ())]
         rest = (
             astuple(replace(settings, kinds=(), filters=())),
             self.quality,
             self.mute,
             self.pdfs.dpi,
+            *filter(None, (self.metadata, sorted(self.spared))),
         )
         return hashlib.sha256(
             ascii((unsee.__version__, kinds, contents, rest)).encode()
@@ -152,28 +173,51 @@ class Hiding:
             or_same=self.resumes,
             mirrors_folders=job.in_folder,
         )
+        try:
+            return self._hidden(job, job.target, terms, watch)
+        except NotAPictureError:
+            if not copying.is_wanted(job.name, self.copied):
+                raise
+        with job.source.open() as file:
+            if obstacle := copying.obstacle(file, job.source.as_path):
+                return Outcome(job, reason=f"{obstacle}, so --copy refuses it", failed=True)
+            job.target.check_free(overwrite=self.overwrite or self.resumes)
+            with _writing(job.target):
+                job.target.write(file, terms)
+        return Outcome(job, reason="it was copied as it is", is_copied=True)
+
+    def _hidden(self, job: Job, target: Location, terms: Writing, watch: Watch) -> Outcome:
         with _opened(job, self.include) as (file, container):
             if left := _left_out(job, container, self.include):
                 return left
-            job.target.check_free(overwrite=self.overwrite or self.resumes)
+            if self.spared and container in (None, pdf.NAME):
+                raise UnseeError("only a clip has tracks; delete a region from scan --json instead")
+            target.check_free(overwrite=self.overwrite or self.resumes)
             if container == pdf.NAME:
-                return self._pdf(job, file, job.target, terms, watch)
+                return self._pdf(job, file, target, terms, watch)
             if not container:
-                return self._picture(job, file, job.target, terms)
+                return self._picture(job, file, target, terms)
             from unsee.io.video import clips
 
-            _check_name(job.source, job.target, _other_than_a_clip, "clip")
-            with _writing(job.target), job.target.staged(terms) as path:
+            _check_name(job.source, target, partial(_other_than_a_clip, container), "clip")
+            with _writing(target), target.staged(terms) as path:
                 summary = clips.hide(
-                    clips.Clip(file, container, self.keeps_regions, watch.reached),
+                    clips.Clip(file, container, self.keeps_regions, watch.reached, self.spared),
                     self.redactor,
                     partial(self.saved.of, job.name) if self.saved else None,
                     path,
-                    container=_asked(job.source, job.target, containers.by_name, container),
+                    container=_asked(job.source, target, containers.by_name, container),
                     quality=self.quality,
                     mute=self.mute,
+                    metadata=self.metadata,
                 )
         return _outcome(job, summary)
+
+    def _on_pages(self, name: str, size: tuple[int, int]) -> tuple[Region, ...]:
+        assert self.saved is not None
+        if (given := self.saved.of(name, size)).lasting:
+            raise UnseeError('a region in a PDF needs its "frame", which is the page from 0')
+        return given.regions
 
     def _pdf(
         self, job: Job, file: BinaryIO, target: Location, terms: Writing, watch: Watch
@@ -181,7 +225,7 @@ class Hiding:
         from unsee.io.pdf.redaction import hide
 
         _check_name(job.source, target, formats.is_named_as_picture, "PDF")
-        saved = partial(self.saved.of, job.name) if self.saved else None
+        saved = partial(self._on_pages, job.name) if self.saved else None
         with _writing(target), target.staged(terms) as path, path.open("wb") as out:
             summary = hide(file, self.redactor, saved, out, self.pdfs, watch.reached)
         return _pdf_outcome(job, summary)
@@ -191,10 +235,12 @@ class Hiding:
         _check_name(job.source, target, pdf.by_name, "picture")
         picture = formats.read(file.read())
         size = picture.frames[0].canvas.size
-        given = self.saved.of(job.name, size) if self.saved else None
+        durations = [frame.duration / 1000 for frame in picture.frames]
+        given = self.saved.of(job.name, size).in_frames(durations) if self.saved else None
         regions = redaction.redact(picture, self.redactor, given)
         asked = _asked(job.source, target, formats.by_name, picture.format)
-        data = formats.write(conversion.converted(picture, asked))
+        kept = frozenset((made := conversion.converted(picture, asked)).keep(self.metadata))
+        data = formats.write(made)
         with _writing(target):
             target.write(BytesIO(data), terms)
-        return Outcome(job, regions, size, frames=len(picture.frames))
+        return Outcome(job, regions, size, frames=len(picture.frames), kept=kept)

@@ -49,10 +49,10 @@ def _is_cropped_by_codec(
 
 def stored(file: BinaryIO, container: str, shown: int) -> Iterator[Finding]:
     """From all of its packets, whatever the edit list says. `shown` frames are played."""
-    header, is_matroska = headers.read(file, container), containers.is_matroska(container)
-    media = 0 if is_matroska else boxes.media_bytes(file)
+    header, has_boxes = headers.read(file, container), containers.has_boxes(container)
+    media = boxes.media_bytes(file) if has_boxes else 0
     file.seek(0)
-    demuxer, options = ("matroska", {}) if is_matroska else ("mov", {"ignore_editlist": "1"})
+    demuxer, options = containers.demuxer(container), {"ignore_editlist": "1"} if has_boxes else {}
     with pyav.open_input(file, demuxer, container_options=options) as opened:
         track, frames, is_decoded = reader.picture_track(opened, header), 0, False
         size = track.codec_context.width, track.codec_context.height

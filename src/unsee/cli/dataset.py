@@ -5,15 +5,17 @@ from argparse import ArgumentParser
 from collections.abc import Generator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from unsee.batch.job_list import JobList
 from unsee.batch.jobs import Outcome
 from unsee.batch.work import Hiding
+from unsee.cli import options
 from unsee.cli.progress import working
 from unsee.core import extras, files
 from unsee.core.errors import UnseeError
+from unsee.io import groups
 from unsee.io.locations import File
+from unsee.io.remote import Remote
 
 LOCAL, RAY = "local", "ray"
 
@@ -25,8 +27,19 @@ def declare(parser: ArgumentParser) -> None:
         action="store_true",
         help="skip each file that an earlier run did with the same content and settings",
     )
+    group.add_argument("--manifest", metavar="FILE", help="write a JSON line for each input")
     group.add_argument(
-        "--manifest", type=Path, metavar="FILE", help="write a JSON line for each input"
+        "--keep-metadata",
+        action=options.Joined,
+        metavar="GROUP,...",
+        help=f"keep these in the outputs: {', '.join(groups.ON_REQUEST)}",
+    )
+    group.add_argument(
+        "--copy",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="copy files such as '*.txt' along, unexamined, but never a picture; may be repeated",
     )
     group.add_argument(
         "--engine", type=str.lower, choices=(LOCAL, RAY), default=LOCAL, help="default: local"
@@ -39,7 +52,7 @@ def declare(parser: ArgumentParser) -> None:
 @dataclass(frozen=True)
 class Options:
     resume: bool
-    manifest: Path | None
+    manifest: File | Remote | None
     engine: str
     address: str | None
 

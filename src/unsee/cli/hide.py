@@ -1,5 +1,7 @@
 """Write copies of pictures, PDFs and clips with their secrets covered and no metadata."""
 
+import os
+import re
 import sys
 from argparse import ArgumentParser
 from contextlib import closing
@@ -15,7 +17,7 @@ from unsee.batch.work import Hiding
 from unsee.cli import dataset, options, report
 from unsee.cli.totals import Totals
 from unsee.core.errors import UnseeError
-from unsee.io import pdf
+from unsee.io import groups, pdf, remote
 from unsee.io.locations import PIPE, File
 from unsee.io.saved_regions import SavedRegions
 from unsee.io.video.containers import QUALITIES
@@ -56,9 +58,29 @@ def _redrawn(redactor: Redactor, totals: Totals) -> list[str]:
     return lines
 
 
-def _close(totals: Totals, regions: list[Path], *, clipboard: bool, is_default: bool) -> None:
-    redactor, found = totals.redactor, [totals.findings("Hid")]
-    if regions:
+def _spared(outcome: Outcome, work: Hiding) -> list[str]:
+    if not (outcome.clip and (tracks := outcome.clip.tracks)):
+        return []
+    own = (tracks.by_number[number] for number in sorted(work.spared))
+    return [f"Left visible on purpose: {report.track(one, work.redactor)}." for one in own]
+
+
+def _tracks(given: str | None) -> frozenset[int]:
+    numbers = (given or "").replace(",", " ").split()
+    if given is not None and not (numbers and all(re.fullmatch("[0-9]{1,9}", n) for n in numbers)):
+        raise UnseeError(f"--except-track takes numbers from scan, such as 3,7, not {given!r}")
+    return frozenset(map(int, numbers))
+
+
+def _is_inside(inner: File | remote.Remote, outer: File | remote.Remote) -> bool:
+    return Path(os.fsdecode(inner.key())).is_relative_to(os.fsdecode(outer.key()))
+
+
+def _close(
+    totals: Totals, work: Hiding, spared: list[str], *, clipboard: bool, is_default: bool
+) -> None:
+    redactor, found = totals.redactor, [totals.findings("Hid"), *spared]
+    if regions := work.saved and work.saved.paths:
         sought = [f"Looked for: nothing. The regions came from {', '.join(map(str, regions))}."]
         caution = f"Only those{' and the decoys' * redactor.hides_presence} are covered."
     elif redactor.searches:
@@ -74,6 +96,8 @@ def _close(totals: Totals, regions: list[Path], *, clipboard: bool, is_default: 
         _redrawn(redactor, totals),
         report.filters_warnings(redactor),
         totals.sound("copied, or encoded again where the clip trims it. --mute drops it"),
+        totals.metadata(work.metadata),
+        totals.copies(work.copied),
         totals.left_out("Not examined, and not copied"),
         [_CLIPBOARD[totals.failed > 0]] if clipboard else [],
         f"{caution} Look at each {totals.noun} before you share it.",
@@ -96,6 +120,12 @@ def declare(parser: ArgumentParser) -> None:
         type=Path,
         metavar="FILE",
         help="cover exactly these regions, from scan --json; may be repeated",
+    )
+    parser.add_argument(
+        "--except-track",
+        action=options.Joined,
+        metavar="N,...",
+        help="leave these tracks of one clip visible, by their numbers from scan",
     )
     options.add_randomness(parser)
     parser.add_argument("--mute", action="store_true", help="drop a clip's sound")
@@ -126,17 +156,21 @@ def run(
     dpi: float,
     password_file: Path | None,
     resume: bool,
-    manifest: Path | None,
+    manifest: str | None,
+    keep_metadata: str | None,
+    copy: list[str],
+    except_track: str | None,
     engine: str,
     ray_address: str | None,
     **given: Any,
 ) -> int:
     listed = options.listed(inputs, files_from, clipboard)
-    running = dataset.Options(resume, manifest, engine, ray_address)
+    listing = None if manifest is None else remote.named(manifest)
+    running = dataset.Options(resume, listing, engine, ray_address)
     running.check(has_pipe=clipboard or PIPE in (*inputs, output), overwrite=overwrite)
     if clipboard and output is not None:
         raise UnseeError("--clipboard puts the picture back, so -o does not go with it")
-    lists, has_kinds = [*given["match_files"], *map(Path, files_from)], given["kinds"] is not None
+    lists, has_kinds = given["match_files"], given["kinds"] is not None
     settings = options.settings(given)
     if regions and (has_kinds or settings.patterns or settings.threshold):
         raise UnseeError(
@@ -162,21 +196,28 @@ def run(
         keeps_regions=manifest is not None,
         include=options.included(include),
         pdfs=pdf.Options(dpi=dpi, password=options.password(password_file)),
+        metadata=groups.parsed(keep_metadata),
+        copied=tuple(copy),
+        spared=_tracks(except_track),
     )
     also_read = [
         File(path) for path in (*settings.filters, *lists, *regions, key, password_file) if path
-    ]
+    ] + list(map(remote.named, files_from))
     found = [CLIPBOARD] if clipboard else for_hide(inputs, listed, output)
     describe = partial(_describe, redactor=redactor, is_given=bool(regions))
-    if manifest and output and manifest.resolve().is_relative_to(Path(output).resolve()):
+    if listing and output and _is_inside(listing, remote.named(output)):
         report.warn(["the manifest is among the outputs. Do not share it with them."])
-    totals = Totals(redactor)
+    totals, spared = Totals(redactor), []
     with (
-        closing(JobList(found, also_read, manifest, once_each=listed is not None)) as todo,
+        closing(JobList(found, also_read, listing, once_each=listed is not None)) as todo,
         closing(running.outcomes(todo, work)) as outcomes,
     ):
+        if work.spared and len(todo) != 1:
+            raise UnseeError("each clip has its own numbers, so --except-track takes one clip")
         for outcome in report.follow(outcomes, len(todo), describe, sys.stderr):
             totals.add(outcome)
-    _close(totals, regions, clipboard=clipboard, is_default=not (has_kinds or settings.filters))
-    has_only_pdfs = totals.pdfs_left and not (totals.examined or totals.skipped)
+            spared += _spared(outcome, work)
+    is_default = not (has_kinds or settings.filters)
+    _close(totals, work, spared, clipboard=clipboard, is_default=is_default)
+    has_only_pdfs = totals.not_asked_for[pdf.NAME] and not (totals.examined or totals.skipped)
     return 2 if totals.failed or has_only_pdfs else 0

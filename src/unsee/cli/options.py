@@ -16,12 +16,16 @@ from unsee.core.errors import UnseeError, cause
 from unsee.detectors import registry
 from unsee.io import file_list, pattern_files, pdf
 from unsee.io.locations import PIPE
+from unsee.io.video import containers
 from unsee.pipeline import exceptions, keys
 from unsee.pipeline.redactor import Redactor
 from unsee.pipeline.settings import Settings
 
+NOUNS = {pdf.NAME: "PDF"} | {word: noun for word, (_, noun) in containers.ON_REQUEST.items()}
+"""For what each word of --include takes."""
 
-class _Joined(Action):
+
+class Joined(Action):
     """For a list with commas. Each use adds to it."""
 
     def __call__(self, parser: ArgumentParser, given: Namespace, value: Any, *_: Any) -> None:
@@ -67,14 +71,14 @@ def add_password(parser: _ActionsContainer) -> None:
 
 
 def add_pdfs(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("PDFs")
-    group.add_argument(
+    parser.add_argument(
         "--include",
-        action=_Joined,
+        action=Joined,
         type=str.lower,
-        metavar="pdf",
-        help="also take the PDFs in folders and lists",
+        metavar="FORMAT,...",
+        help=f"also take these in folders and lists: {', '.join(NOUNS)}",
     )
+    group = parser.add_argument_group("PDFs")
     group.add_argument(
         "--dpi", type=float, default=pdf.DPI, help=f"of each new page (default: {pdf.DPI})"
     )
@@ -83,8 +87,8 @@ def add_pdfs(parser: ArgumentParser) -> None:
 
 def included(given: str | None) -> tuple[str, ...]:
     names = tuple(filter(None, (name.strip(" .") for name in (given or "").split(","))))
-    if given is not None and set(names) != {pdf.NAME}:
-        raise UnseeError(f"--include takes {pdf.NAME}, not {given!r}")
+    if given is not None and not (names and set(names) <= NOUNS.keys()):
+        raise UnseeError(f"--include takes {', '.join(NOUNS)}, not {given!r}")
     return names
 
 
@@ -136,7 +140,7 @@ def settings(given: dict[str, Any]) -> Settings:
 def kinds_help() -> str:
     """A package's kind is named and not loaded, so that a broken one cannot break the help."""
     rows = [(kind.name, kind.description) for kind in registry.BUILT_IN.values()]
-    rows += [(registry.ALL, "every kind above")]
+    rows += [(registry.ALL, ", ".join(registry.IN_ALL))]
     rows += [(name, f"from the package {registry.origin(name)}") for name in registry.installed()]
     kinds = "".join(f"  {name:<21} {about}\n" for name, about in rows)
     labels = ", ".join(label.replace(" ", "-") for label in exceptions.built_in_labels())
@@ -156,7 +160,7 @@ def add_filters(parser: _ActionsContainer) -> None:
     )
     parser.add_argument(
         "--kinds",
-        action=_Joined,
+        action=Joined,
         metavar="KIND,...",
         help=f"from the list below; may be repeated (default: {registry.DEFAULT})",
     )
@@ -178,7 +182,7 @@ def add_filters(parser: _ActionsContainer) -> None:
     )
     parser.add_argument(
         "--except",
-        action=_Joined,
+        action=Joined,
         dest="exclude",
         metavar="LABEL,...",
         help="leave regions with these labels, such as person-name; may be repeated",

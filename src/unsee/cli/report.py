@@ -1,17 +1,22 @@
 """What a run tells the person. It gives kinds and places, never what a code says."""
 
+import math
 import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from unsee.batch.jobs import Outcome
 from unsee.detectors import registry
+from unsee.io.video.containers import clock
 from unsee.pipeline.faces.channel import UNALIGNED
 from unsee.pipeline.redactor import Redactor
 from unsee.pipeline.taught import Taught
 from unsee.transforms.channel import Channel
+
+if TYPE_CHECKING:
+    from unsee.io.video.tracks import Track
 
 NOT_LOOKED_FOR = (
     "NOT looked for: faces; names, numbers and other personal text. For those too, give"
@@ -58,6 +63,13 @@ def in_frames(outcome: Outcome, redactor: Redactor) -> str:
     )
 
 
+def track(one: "Track", redactor: Redactor) -> str:
+    """Such as "track 3: face, 0:01.000-0:04.500"."""
+    noun = tally(Counter([one.label]), redactor).removeprefix("1 ")
+    end = clock(one.end) if one.end < math.inf else "end"
+    return f"track {one.number}: {noun}, {clock(one.start)}-{end}"
+
+
 def follow(
     outcomes: Iterable[Outcome], total: int, describe: Callable[[Outcome], str], stream: TextIO
 ) -> Iterator[Outcome]:
@@ -72,6 +84,9 @@ def follow(
                     print(printable(f"{place}{outcome.job.name}"), file=sys.stderr)
             else:
                 print(printable(place + line), file=stream, flush=True)
+        elif outcome.is_copied:
+            line = f"{outcome.job.name}: copied to {outcome.job.target}, not examined"
+            print(printable(place + line), file=sys.stderr)
         elif total > 1:
             word = "FAILED" if outcome.failed else "not examined"
             print(printable(f"{place}{outcome.job.name}: {word}"), file=sys.stderr)

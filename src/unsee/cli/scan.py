@@ -48,6 +48,13 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--json", action="store_true", dest="as_json", help="print the regions, for hide --regions"
     )
+    parser.add_argument(
+        "--tracks", action="store_true", help="as --json, with a clip's regions joined into tracks"
+    )
+    parser.add_argument(
+        "--sheet", type=Path, metavar="FILE", help="draw a thumbnail of each track of one clip"
+    )
+    options.add_overwrite(parser)
     options.add_pdfs(parser)
     parser.epilog = "The status is 1 if something was found, and 2 if a file was not examined."
 
@@ -58,6 +65,9 @@ def run(
     clipboard: bool,
     files_from: list[str],
     as_json: bool,
+    tracks: bool,
+    sheet: Path | None,
+    overwrite: bool,
     include: str | None,
     dpi: float,
     password_file: Path | None,
@@ -66,27 +76,40 @@ def run(
     listed = options.listed(inputs, files_from, clipboard)
     redactor = Redactor.of(options.settings(given))
     pdfs = pdf.Options(dpi=dpi, password=options.password(password_file))
-    work = Scanning(redactor, as_json, options.included(include), pdfs)
+    formats = options.included(include)
+    work = Scanning(redactor, as_json and not tracks, formats, pdfs, tracks, sheet is not None)
+    as_json, drawn = as_json or tracks, []
+    stream = sys.stderr if as_json else sys.stdout
     found = [CLIPBOARD] if clipboard else for_scan(inputs, listed or ())
     totals, entries, left = Totals(redactor), [], {}
     with closing(JobList(found)) as todo:
         redactor.check_finds_all()
+        if sheet:
+            from unsee.cli import sheet as sheets
+
+            sheets.check(sheet, list(todo.unguarded()), overwrite=overwrite)
         running = working(work, todo.unguarded(), len(todo))
         describe = partial(_describe, redactor=redactor)
-        for one in report.follow(
-            running, len(todo), describe, sys.stderr if as_json else sys.stdout
-        ):
+        for one in report.follow(running, len(todo), describe, stream):
             totals.add(one)
+            own = list(one.clip.tracks.by_number.values()) if one.clip and one.clip.tracks else []
+            for track in own:
+                line = f"  {report.track(track, redactor)}, score {track.score:.2f}"
+                print(report.printable(line), file=stream)
+            drawn += [sheets.write(sheet, own, overwrite=overwrite)] if sheet else []
             if as_json and one.size:
                 times = one.clip.times if one.clip else {}
-                entries.append(saved_regions.Entry(one.job.name, one.regions, one.size, times))
+                lasting = tuple(part for track in own for part in track.lasting(redactor))
+                entry = saved_regions.Entry(one.job.name, one.regions, one.size, times, lasting)
+                entries.append(entry)
             elif as_json:
                 left[one.job.name] = one.reason
     if as_json:
-        print(saved_regions.dumps(redactor.names, entries, left), flush=True)
+        print(saved_regions.dumps(redactor.names, entries, left, 1 + tracks), flush=True)
     report.close(
         report.looked_for(redactor),
         totals.findings("Found"),
+        drawn,
         report.filters_warnings(redactor),
         totals.sound("left as it is"),
         totals.left_out("Not examined"),

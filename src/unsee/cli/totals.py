@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from tempfile import SpooledTemporaryFile
 
 from unsee.batch.jobs import Outcome
-from unsee.cli import report
+from unsee.cli import options, report
 from unsee.detectors.registry import DECOY
 from unsee.pipeline.redactor import Redactor
 
@@ -23,8 +23,11 @@ class Totals:
     left: int = 0
     clips: int = 0
     pdfs: int = 0
-    pdfs_left: int = 0
-    """Those in folders that were not asked for."""
+    not_asked_for: Counter[str] = field(default_factory=Counter)
+    """Files in folders, by the word for --include that takes them."""
+    copied: int = 0
+    kept: Counter[str] = field(default_factory=Counter)
+    """The outputs that have each group of metadata."""
     sounds: int = 0
     has_frames: bool = False
     has_empty: bool = False
@@ -37,15 +40,18 @@ class Totals:
     def add(self, outcome: Outcome) -> None:
         if outcome.is_skipped:
             self.skipped += 1
+        elif outcome.is_copied:
+            self.copied += 1
         elif outcome.size is None:
             self.left, self.failed = self.left + 1, self.failed + outcome.failed
-            self.pdfs_left += outcome.is_pdf
+            self.not_asked_for.update(filter(None, [outcome.needs]))
             line = f"  {outcome.job.name}: {'FAILED, ' * outcome.failed}{outcome.reason}"
             print(report.printable(line), file=self._reasons)
         else:
             self.examined, self.with_any = self.examined + 1, self.with_any + bool(outcome.counted)
             self.found.update(region.kind for region in outcome.counted)
             self.clips += outcome.clip is not None
+            self.kept.update(outcome.kept)
             self.pdfs += outcome.is_pdf
             self.sounds += outcome.clip.sounds if outcome.clip else 0
             self.has_frames |= outcome.frames > 1
@@ -79,8 +85,18 @@ class Totals:
             yield f"{heading}: {report.counted(self.left, 'file')}."
             reasons.seek(0)
             yield from (line.rstrip("\n") for line in reasons)
-        if self.pdfs_left:
-            yield f"To take {report.counted(self.pdfs_left, 'PDF')} too, give --include pdf."
+        for word, count in self.not_asked_for.items():
+            files = report.counted(count, options.NOUNS[word])
+            yield f"To take {files} too, give --include {word}."
+
+    def metadata(self, wanted: tuple[str, ...]) -> list[str]:
+        names = [*wanted, *(name for name in self.kept if name not in wanted)]
+        parts = [f"{name} in {report.counted(self.kept[name], self.noun)}" for name in names]
+        return [f"Metadata kept: {', '.join(parts)}."] * bool(parts and self.examined)
+
+    def copies(self, globs: tuple[str, ...]) -> list[str]:
+        files = report.counted(self.copied, "file") if self.copied else "no file fits --copy"
+        return [f"Copied as they are, NOT examined: {files}."] * bool(globs)
 
     def caution(self) -> str:
         empty = "Finding nothing does not mean that nothing is there. " * self.has_empty

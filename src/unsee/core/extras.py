@@ -9,6 +9,7 @@ _NEEDS = {
     "text": ("rapidocr", "stdnum", "phonenumbers", "regex"),
     "serve": ("fastapi", "uvicorn"),
     "ray": ("ray",),
+    "remote": ("fsspec",),
     "camera": ("pyvirtualcam",),
 }
 

@@ -72,16 +72,26 @@ def _parsed(archive: "zipfile.ZipFile") -> FilterFile:
     raise UnseeError(f"it is damaged, or no filter file: its {_MANIFEST} lacks a field")
 
 
+def bytes_of(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MOST_BYTES + 2 * _MOST_MANIFEST_BYTES)  # any more does not open
+    except OSError as error:
+        raise UnseeError(f"it cannot be read ({cause(error)})") from error
+
+
 def read(path: Path) -> FilterFile:
+    return loads(bytes_of(path))
+
+
+def loads(data: bytes) -> FilterFile:
     import zipfile
     import zlib
 
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(BytesIO(data)) as archive:
             return _parsed(archive)
     except UnseeError:
         raise
-    except OSError as error:
-        raise UnseeError(f"it cannot be read ({cause(error)})") from error
-    except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError, OSError) as error:
         raise UnseeError(f"it is damaged, or no filter file ({error})") from error

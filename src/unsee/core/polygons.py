@@ -64,10 +64,36 @@ def share_inside(inner: Array, outer: Array) -> float:
     return shared_area(inner, outer) / max(cv2.contourArea(inner), 1e-6)
 
 
+def overlap(first: Array, second: Array) -> float:
+    """The intersection of two convex outlines over their union."""
+    shared = shared_area(first, second)
+    return shared / max(_area(first) + _area(second) - shared, 1e-6)
+
+
 def clipped(outline: Array, size: tuple[int, int]) -> Array:
     """The part of a convex outline that is in a picture of this width and height."""
     frame = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * np.array(size, np.float32)
     return inside if _area(inside := _common(outline, frame)) > 0 else outline
+
+
+def between(first: Array, second: Array, share: float) -> Array:
+    """Part of the way from one outline to another. It does not depend on their corners' order."""
+    return hull(((1 - share) * hull(first)[:, None] + share * hull(second)).reshape(-1, 2))
+
+
+def convex_parts(outline: Array) -> list[Array]:
+    """Few convex outlines that together hold a concave one, and not much else."""
+    whole = hull(outline)
+    _, _, width, height = cv2.boundingRect(outline)
+    if _area(whole) <= 1.5 * _area(outline) or width < max(0.8 * height, 32):
+        return [whole]
+    (left, top), (right, bottom) = outline.min(axis=0) - 1, outline.max(axis=0) + 1
+    middle = (left + right) / 2
+    halves = [
+        np.array([(x, top), (u, top), (u, bottom), (x, bottom)], np.float32)
+        for x, u in ((left, middle + 1), (middle - 1, right))
+    ]
+    return [part for half in halves for part in convex_parts(_common(outline, half))]
 
 
 def simplified(outline: Array) -> Array:

@@ -1,4 +1,4 @@
-"""A grey picture at every halving of its size, and tilted windows cut from it.
+"""A picture at every halving of its size, and tilted windows cut from it.
 
 Coordinates are continuous: pixel (0, 0) is the square from (0, 0) to (1, 1).
 """
@@ -50,8 +50,8 @@ class Window:
 class Pyramid:
     """Level n is the picture at 1/2ⁿ of its size. Levels are made when first asked for."""
 
-    def __init__(self, grey: Array) -> None:
-        self._levels = [grey]
+    def __init__(self, picture: Array) -> None:
+        self._levels = [picture]
 
     def level(self, index: int) -> Array:
         while len(self._levels) <= index:
@@ -67,7 +67,7 @@ class Pyramid:
     def cut(self, window: Window, side: int = LOOK_SIDE) -> Array:
         """Resample the window to `side` × `side` without aliasing.
 
-        Beyond the picture it is plain grey: a repeated edge would draw bars.
+        Beyond the picture it is plain: a repeated edge would draw bars.
         """
         step = math.sqrt(window.width * window.height) / side
         index = max(0, math.floor(math.log2(step / 1.1)))
@@ -81,7 +81,7 @@ class Pyramid:
         right, bottom = np.maximum(corners.max(axis=1) + 3, 0).astype(int)
         source = self.level(index)[top:bottom, left:right]
         if source.size == 0:
-            return np.zeros((side, side), np.uint8)
+            return np.zeros((side, side, *source.shape[2:]), np.uint8)
         matrix[:, 2] -= (left, top)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         cut = cv2.warpAffine(

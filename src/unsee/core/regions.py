@@ -66,13 +66,17 @@ def _checked(polygon: Iterable[Iterable[object]]) -> tuple[tuple[float, float], 
     return points
 
 
+def _marked(region: Region, name: str, value: str) -> Region:
+    object.__setattr__(region := copy.copy(region), name, value)
+    return region
+
+
 def credited(region: Region, kind: str) -> Region:
     """An equal region, known to be a built-in kind's find and not just to have its label.
 
     That is no field, so a region that a user makes, or takes apart, never has it.
     """
-    object.__setattr__(region := copy.copy(region), "_finder", kind)
-    return region
+    return _marked(region, "_finder", kind)
 
 
 def finder(region: Region) -> str:
@@ -80,10 +84,20 @@ def finder(region: Region) -> str:
     return str(getattr(region, "_finder", ""))
 
 
+def with_fill(region: Region, fill: str) -> Region:
+    """An equal region that has a fill of its own, by name. That is no field either."""
+    return _marked(region, "_fill", fill)
+
+
+def own_fill(region: Region) -> str:
+    return str(getattr(region, "_fill", ""))
+
+
 def moved(region: Region, polygon: Array, frame: int) -> Region:
     """The same find, elsewhere or in other units."""
     made = Region(region.kind, polygon.tolist(), frame=frame)
-    return credited(made, finder(region)) if finder(region) else made
+    vars(made).update(vars(region) | vars(made))
+    return made
 
 
 def corners(region: Region) -> Array:

@@ -42,6 +42,7 @@ def read(path: Path, contents: Contents) -> tuple[Boxes, list[str]]:
             continue
         width, height = size = tuple(contents.sizes[place].tolist())
         outlines = [corners(region) for region in entry.regions if region.frame == 0]
+        outlines += [corners(one.at(0, 0)) for one in entry.lasting if one.is_in(0, 0)]
         if entry.size not in (None, size) or not all(_area(o, size) for o in outlines):
             raise UnseeError(f"the boxes in {path} do not fit {name}, which is {width}×{height}")
         if outlines:

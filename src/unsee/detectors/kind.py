@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from threading import Event
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from unsee.core import polygons
 from unsee.core.arrays import Array
 from unsee.core.canvas import Canvas
 from unsee.detectors.focus import Focus
@@ -20,6 +21,12 @@ Found = Iterable[tuple[str, Array]]
 """Labels, each with a convex outline as N×2 float32. They may overlap and repeat."""
 Spared = Callable[[str], Iterable[tuple[int, int]]]
 """From some text to the start and end of each place in it that the user wants left in view."""
+
+
+class Scored(NamedTuple):
+    outline: Array
+    score: float
+    """From 0 to 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +49,18 @@ class Scene:
     """The same for all the frames of a file or stream."""
     writing: "TypesetPage | None" = None
     """For a file that has its own text, in place of reading the canvas."""
+    _scores: dict[str, list[Scored]] = field(default_factory=dict, init=False)
+
+    def scored(self, label: str, found: list[Scored]) -> Found:
+        """The finds of a detector that can say how sure it is. Their scores are noted."""
+        self._scores.setdefault(label, []).extend(found)
+        return [(label, one.outline) for one in found]
+
+    def score(self, label: str, outline: Array) -> float:
+        """The best of those noted in an outline, or 1 for a detector that gives none."""
+        own, whole = self._scores.get(label, ()), polygons.hull(outline)
+        inside = (o for o in own if polygons.share_inside(polygons.hull(o.outline), whole) > 0.6)
+        return max((one.score for one in inside), default=1)
 
     @cached_property
     def views(self) -> list[Array]:
@@ -113,4 +132,8 @@ class Kind:
     """About the way in which it was set up."""
     tracking: Tracking = Tracking()
     is_exact: bool = False
-    """Its outlines are finished regions, through the middles of their corner pixels."""
+    """Its outlines are finished regions, through the middles of their corner pixels.
+
+    They may be concave.
+    """
+    is_in_all: bool = True

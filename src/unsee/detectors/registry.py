@@ -22,20 +22,24 @@ _MODULES = (
     "faces",
     "text",
     "pii",
+    "plates",
+    "people",
 )
 BUILT_IN: dict[str, Kind] = {
     kind.name: kind for kind in (import_module(f"unsee.detectors.{m}").KIND for m in _MODULES)
 }
+IN_ALL = [name for name, kind in BUILT_IN.items() if kind.is_in_all]
 DEFAULT, ALL, DECOY = "codes", "all", "decoy"
 _BY_LABEL = {label: kind for kind in BUILT_IN.values() for label in kind.labels}
 # Never add to these. Users may have given any other word to a region, a filter or a detector of
-# their own, so a later label is a built-in kind's only on a region that is credited to that kind.
+# their own, so a later label is a built-in kind's only on a region that is credited to that kind,
+# and a later kind's name means another package's kind wherever one is installed.
 _RESERVED = (
     *("code", "face", "text", "card number", "expiry date", "card holder", "security code", "IBAN"),
     *("e-mail address", "phone number", "passport line", "social security number", "IP address"),
     "credential",
 )
-_TAKEN = {*BUILT_IN, *_RESERVED, ALL, DECOY, match.LABEL, "region"}
+_TAKEN = {"codes", "faces", "pii", *_RESERVED, ALL, DECOY, match.LABEL, "region"}
 
 
 @cache
@@ -51,12 +55,12 @@ def installed() -> "dict[str, list[EntryPoint]]":
 
 
 def names() -> list[str]:
-    return [*BUILT_IN, *installed()]
+    return list(BUILT_IN | installed())
 
 
 def origin(name: str) -> str:
     """The package and version that a kind comes from, unless it is built in."""
-    points = () if name in BUILT_IN else installed().get(name, ())
+    points = () if name in _TAKEN else installed().get(name, ())
     return " and ".join(f"{one.dist.name} {one.dist.version}" for one in points if one.dist)
 
 
@@ -83,7 +87,7 @@ def parsed(given: str | Detector | Iterable[str | Detector]) -> tuple[str | Dete
         for name in filter(None, (word.strip().lower() for word in one.split(","))):
             if name != ALL and name not in BUILT_IN and name not in installed():
                 raise _unknown(name)
-            chosen += [new for new in (BUILT_IN if name == ALL else [name]) if new not in chosen]
+            chosen += [new for new in (IN_ALL if name == ALL else [name]) if new not in chosen]
     if not chosen:
         raise _unknown("")
     return tuple(chosen)
@@ -95,7 +99,7 @@ def _unknown(name: str) -> UnseeError:
 
 def _kind(one: str | Detector) -> Kind:
     if isinstance(one, str):
-        return BUILT_IN.get(one) or _from_package(one)
+        return _from_package(one) if one not in _TAKEN and one in installed() else BUILT_IN[one]
     if (kind := custom.kind(one)).name in _TAKEN:
         raise UnseeError(f"unsee itself uses the name {kind.name!r}; give the detector another")
     return kind
@@ -104,6 +108,8 @@ def _kind(one: str | Detector) -> Kind:
 def loaded(chosen: Iterable[str | Detector]) -> tuple[Kind, ...]:
     """Ready to detect. It fails here if an extra or a model is missing."""
     kinds = tuple(map(_kind, chosen))
+    own = {kind.name for kind in kinds if not is_built_in(kind)}  # `all` may bring a namesake
+    kinds = tuple(kind for kind in kinds if not (is_built_in(kind) and kind.name in own))
     for kind in kinds:
         if sum(other.name == kind.name for other in kinds) > 1:
             raise UnseeError(f"two detectors have the name {kind.name!r}; give one of them another")
@@ -118,9 +124,14 @@ def is_label(label: str) -> bool:
     return label in _BY_LABEL or label in (match.LABEL, DECOY)
 
 
+def is_built_in(kind: Kind) -> bool:
+    own = BUILT_IN.get(kind.name)
+    return own is not None and own.detect is kind.detect
+
+
 def reserved(kind: Kind) -> list[str]:
     """Its labels that mean this kind on any region."""
-    later = set(BUILT_IN[kind.name].labels if kind.name in BUILT_IN else ()).difference(_RESERVED)
+    later = set(kind.labels if is_built_in(kind) else ()).difference(_RESERVED)
     return [label for label in kind.labels if label not in later]
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -65,12 +65,17 @@ LABEL = replace(BAR, caption="hidden")
 FILLS = {"inpaint": INPAINT, "mosaic": MOSAIC, "bar": BAR, "label": LABEL}
 
 
+@lru_cache(1000)
+def _colour(digits: str) -> Fill:
+    red, green, blue = bytes.fromhex(digits)
+    return Fill(partial(_solid, (red, green, blue)), order=BAR.order)
+
+
 def named(name: str) -> Fill:
     """One of `FILLS`, or a colour."""
     text = name.strip().lower() if isinstance(name, str) else ""
     if found := re.fullmatch(r"#?([0-9a-f]{6})", text):
-        red, green, blue = bytes.fromhex(found[1])
-        return Fill(partial(_solid, (red, green, blue)), order=BAR.order)
+        return _colour(found[1])
     if text not in FILLS:
         choices = f"{', '.join(FILLS)} or a colour as '#rrggbb'"
         raise UnseeError(f"the fill must be {choices}, not {name!r}")

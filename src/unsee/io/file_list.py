@@ -5,9 +5,11 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from io import TextIOWrapper
+from io import BufferedReader, RawIOBase, TextIOWrapper
+from typing import cast
 
 from unsee.core.errors import UnseeError, cause
+from unsee.io import remote
 from unsee.io.locations import PIPE
 
 
@@ -20,11 +22,17 @@ def _meant(name: str, source: str) -> str:
     return os.path.expanduser(re.sub(r"""^(["'])(.*)\1$""", r"\2", name.strip()))  # noqa: PTH111
 
 
+def _opened(source: str) -> BufferedReader:
+    if remote.is_address(source):
+        return BufferedReader(cast(RawIOBase, remote.named(source).open()))
+    return open(sys.stdin.fileno() if source == PIPE else source, "rb", closefd=source != PIPE)
+
+
 def names(source: str) -> Iterator[str]:
     """One a line, or each ended by a zero."""
-    is_pipe, is_empty = source == PIPE, True
+    is_empty = True
     try:
-        with open(sys.stdin.fileno() if is_pipe else source, "rb", closefd=not is_pipe) as file:
+        with _opened(source) as file:
             is_wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
             encoding = "utf-16" if is_wide else "utf-8-sig"
             for line in TextIOWrapper(file, encoding, "surrogateescape"):

@@ -55,6 +55,10 @@ class Location(ABC):
             with path.open("rb") as file:
                 self.write(file, terms)
 
+    def held(self) -> "Location":
+        """For one job, in which a single download may serve every `open`."""
+        return self
+
     def check_free(self, *, overwrite: bool) -> None:  # noqa: B027
         """Refuse now what `write` would refuse after the work."""
 
@@ -118,6 +122,9 @@ class File(Location):
     def is_stored(self) -> bool:
         return self.path.is_file()
 
+    def is_folder(self) -> bool:
+        return os.path.isdir(self.path)  # noqa: PTH112 (Path.is_dir can raise)
+
     def key(self) -> bytes:
         return os.fsencode(os.path.normcase(os.path.realpath(self.path)))
 
@@ -126,6 +133,9 @@ class File(Location):
             return Path(os.path.realpath(self.path)).stat()
         except (OSError, ValueError):
             return None
+
+    def __truediv__(self, name: str) -> "File":
+        return File(self.path / name)
 
     def __str__(self) -> str:
         return str(self.path)

@@ -9,6 +9,8 @@ from unsee.core.errors import UnseeError
 from unsee.core.regions import Region
 from unsee.detectors.kind import Found, Kind, Margin, Scene
 
+_SMOOTH = 12  # corners: an outline with more is a curve, and stays one
+
 
 def _grown(outline: Array, margin: Margin) -> Array:
     """Move every edge outward, keeping the corners sharp."""
@@ -41,7 +43,8 @@ def _without_repeats(outlines: list[Array]) -> list[Array]:
             if (share := polygons.share_inside(outline, larger)) > 0.995:
                 break
             if share > 0.7:
-                both = polygons.simplified(polygons.hull(larger, outline))
+                both = polygons.hull(larger, outline)
+                both = both if len(larger) > _SMOOTH else polygons.simplified(both)
                 if cv2.contourArea(both) < 1.2 * cv2.contourArea(larger):
                     kept[index] = both
                     break

@@ -1,8 +1,9 @@
 """Detect, plan and fill regions, and then redraw with any whole-picture filters."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
@@ -12,7 +13,7 @@ from unsee.core import filter_file, networks
 from unsee.core.canvas import Canvas
 from unsee.core.errors import UnseeError
 from unsee.core.filter_file import FilterFile
-from unsee.core.regions import Region, corners, credited, finder, mask
+from unsee.core.regions import Region, corners, credited, finder, mask, own_fill
 from unsee.detectors import match, registry
 from unsee.detectors.focus import Focus
 from unsee.detectors.kind import Kind, Scene, Spared
@@ -47,16 +48,29 @@ def _trained(file: FilterFile, name: str, label: str) -> Trained:
     raise UnseeError(f"its method {file.method!r} needs a newer unsee")
 
 
-def _opened(paths: Iterable[Path], taken: Iterable[str]) -> tuple[Trained, ...]:
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except networks.DeviceError:
+        raise
+    except UnseeError as error:
+        raise UnseeError(f"cannot use the filter {path}: {error}") from None
+
+
+def _read(path: Path) -> bytes:
+    with _naming(path):
+        return filter_file.bytes_of(path)
+
+
+def _opened(
+    paths: Iterable[Path], files: Iterable[bytes], taken: Iterable[str]
+) -> tuple[Trained, ...]:
     opened, labels = list[Trained](), {registry.DECOY, *taken}
-    for number, path in enumerate(paths, 1):
+    for number, (path, data) in enumerate(zip(paths, files, strict=True), 1):
         label = f"{path.stem} {number}" if path.stem in labels else path.stem
-        try:
-            opened.append(one := _trained(filter_file.read(path), path.name, label))
-        except networks.DeviceError:
-            raise
-        except UnseeError as error:
-            raise UnseeError(f"cannot use the filter {path}: {error}") from None
+        with _naming(path):
+            opened.append(one := _trained(filter_file.loads(data), path.name, label))
         labels |= {label} if isinstance(one, Taught | FaceChannel) else set()
     return tuple(opened)
 
@@ -89,13 +103,17 @@ class Redactor:
     filters: tuple[Trained, ...] = ()
     spared: Spared | None = None
     """That of `settings.spared`."""
+    files: tuple[bytes, ...] = field(default=(), repr=False)
+    """Those of `settings.filters`. They travel with it, so a worker needs no shared disk."""
 
     @classmethod
-    def of(cls, settings: Settings) -> "Redactor":
+    def of(cls, settings: Settings, files: tuple[bytes, ...] = ()) -> "Redactor":
         if settings.device:
             networks.use(settings.device)
         made = cls(Settings()).changed(settings)
-        made = replace(made, filters=_opened(settings.filters, _labels(made.chosen)))
+        files = files or tuple(map(_read, settings.filters))
+        filters = _opened(settings.filters, files, _labels(made.chosen))
+        made = replace(made, filters=filters, files=files)
         made.check_exceptions(words=bool(settings.spared))
         has_noise = (settings.secret_value, settings.seed) != (None, None)
         return made.with_noise(settings.secret_value, settings.seed) if has_noise else made
@@ -109,7 +127,7 @@ class Redactor:
         """Another process loads the models for itself."""
         if len(self.filters) != len(self.settings.filters):
             raise TypeError("a filter that has no file cannot be rebuilt from its settings")
-        return Redactor.of, (self.settings,)
+        return Redactor.of, (self.settings, self.files)
 
     def changed(self, settings: Settings) -> "Redactor":
         """With other settings, and the filters that it has."""
@@ -242,10 +260,10 @@ class Redactor:
         for kind in self.searches:
             found = plan.detected(kind, scene)
             if kind.is_exact:
-                regions += plan.exact_regions(found, frame)
+                own = plan.exact_regions(found, frame)
             else:
                 own = plan.regions(found, frame, scene.canvas.size)
-                regions += [self.credited(region, kind) for region in own]
+            regions += [self.credited(region, kind) for region in own]
         return regions
 
     def check_finds_all(self) -> None:
@@ -256,10 +274,6 @@ class Redactor:
             )
 
     @cached_property
-    def _fill(self) -> fills.Fill | None:
-        return None if self.settings.fill is None else fills.named(self.settings.fill)
-
-    @cached_property
     def _captioned(self) -> dict[str, fills.Fill]:
         """For each label that is safe to show. A saved region's kind may be private."""
         own = (label for kind in self.searches for label in kind.labels if label.isascii())
@@ -267,8 +281,9 @@ class Redactor:
         captioned = {label: replace(fills.LABEL, caption=label) for label in labels}
         return captioned | {"text": fills.BAR}  # a caption would itself be writing
 
-    def _asked_fill(self, label: str) -> fills.Fill | None:
-        return self._captioned.get(label, self._fill) if self._fill is fills.LABEL else self._fill
+    def _asked_fill(self, label: str, own: str = "") -> fills.Fill | None:
+        fill = fills.named(name) if (name := own or self.settings.fill) else None
+        return self._captioned.get(label, fill) if fill is fills.LABEL else fill
 
     def _usual_fill(self, region: Region) -> fills.Fill:
         kind = self.kind_of(region.kind)
@@ -288,10 +303,16 @@ class Redactor:
                 for r in regions
             ]
         taught_labels, filled = [filter.label for filter in self.taught], []
-        for region in (r for r in regions if r.kind not in taught_labels or finder(r)):
-            filled.append((region, self._asked_fill(region.kind) or self._usual_fill(region)))
+
+        def is_taught(region: Region) -> bool:
+            has_own_fill = own_fill(region) and region.kind not in hiding
+            return region.kind in taught_labels and not (finder(region) or has_own_fill)
+
+        for region in (r for r in regions if not is_taught(r)):
+            asked = self._asked_fill(region.kind, own_fill(region))
+            filled.append((region, asked or self._usual_fill(region)))
         for filter in self.taught:
-            own = [r for r in regions if r.kind == filter.label and not finder(r)]
+            own = [r for r in regions if r.kind == filter.label and is_taught(r)]
             own = disguised(filter, own) if filter.distribution else own
             fill = self._asked_fill(filter.label) or filter.kind.fill  # a decoy's is the same
             filled += [(region, fill) for region in own]

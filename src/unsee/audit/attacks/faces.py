@@ -61,7 +61,8 @@ def _is_wanted(face: Face | None, outlines: list[Array]) -> bool:
 def seen(place: int, original: Array, output: Array, outlines: list[Array]) -> list[Seen]:
     """The clear faces of the original. If it has boxes, only those inside one."""
     found = []
-    hulls = sorted(map(polygons.hull, detector.find(original, None)), key=cv2.contourArea)
+    hulls = [polygons.hull(one.outline) for one in detector.find(original, None)]
+    hulls.sort(key=cv2.contourArea)
     for outline in hulls[::-1][:_MOST]:
         face = alignment.measured(original, alignment.guess(outline))
         if face and _is_wanted(face, outlines):

@@ -8,6 +8,7 @@ from typing import BinaryIO
 from unsee.check import findings
 from unsee.check.findings import Finding
 from unsee.check.riders import exif, fields, unknown, xmp
+from unsee.io.video import spherical
 from unsee.io.video.headers import boxes
 
 _PLACE = "the QuickTime tags"
@@ -90,6 +91,8 @@ def _box(name: bytes, body: bytes, depth: int = 0) -> Iterator[Finding]:
             yield Finding(findings.DATE, "the movie's header")
     elif name == b"meta":
         yield from _items(body)
+    elif name == b"uuid" and body.startswith(spherical.UUID):
+        yield from xmp.read(body[16:])
     elif name == b"uuid":
         yield from unknown.read(body[16:], "a maker's box")
         if body[16:20] in (b"II*\0", b"MM\0*"):

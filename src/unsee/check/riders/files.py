@@ -2,13 +2,14 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import BinaryIO
 
 from unsee.check import findings
 from unsee.check.findings import Finding
 from unsee.check.riders import (
+    avi,
     bmp,
     boxes,
     fields,
@@ -35,6 +36,14 @@ _FORMATS = {
     "TIFF": (tiff.read, tiff.end),
     "GIF": (gif.read, gif.end),
     "BMP": (bmp.read, bmp.end),
+}
+_CONTAINERS: dict[
+    str, tuple[Callable[[BinaryIO], Iterable[Finding]], Callable[[BinaryIO], int]]
+] = {
+    "mov": (boxes.read, boxes.end),
+    "matroska": (matroska.read, matroska.end),
+    "avi": (avi.read, avi.end),
+    "mpegts": (lambda file: (), containers.end_of_packets),  # all that it holds is in tracks
 }
 _STARTS = re.compile(
     rb"(?P<JPEG>\xff\xd8\xff[\xc0\xc4\xdb\xe0-\xef\xfe][\0-\xff]{2})|(?P<PNG>\x89PNG\r\n\x1a\n)"
@@ -83,9 +92,9 @@ def of_picture(data: bytes) -> Iterator[Finding]:
 
 
 def of_clip(file: BinaryIO, container: str) -> Iterator[Finding]:
-    is_matroska = containers.is_matroska(container)
-    yield from (matroska.read if is_matroska else boxes.read)(file)
-    file.seek((matroska.end if is_matroska else boxes.end)(file))
+    read, find_end = _CONTAINERS[containers.demuxer(container)]
+    yield from read(file)
+    file.seek(find_end(file))
     yield from _trailer(file.read(_MOST_BYTES))
     if file.read(1):
         yield Finding(findings.TRAILER)

@@ -11,9 +11,9 @@ from unsee.core.arrays import Array
 from unsee.core.networks import Network
 from unsee.core.pyramid import Pyramid
 from unsee.detectors.codes.decoder import still_readable
-from unsee.detectors.codes.proposals import Candidate, propose
 from unsee.detectors.codes.verifier import verify
 from unsee.detectors.focus import Focus
+from unsee.detectors.proposals import Candidate, propose
 
 DEFAULT_THRESHOLD = 0.5
 

@@ -1,6 +1,7 @@
 """Faces, from the hair line to the chin."""
 
 from unsee import fills
+from unsee.detectors import panoramas
 from unsee.detectors.kind import Found, Kind, Scene, Tracking
 
 
@@ -14,7 +15,8 @@ def _detect(scene: Scene) -> Found:
     from unsee.detectors.faces import detector
 
     for rgb in scene.views:
-        yield from (("face", one) for one in detector.find(rgb, scene.threshold, scene.focus))
+        found = panoramas.searched(detector.find, rgb, scene.threshold, scene.focus)
+        yield from scene.scored("face", found)
 
 
 KIND = Kind(

@@ -151,7 +151,8 @@ def largest(rgb: Array) -> Face | None:
     face = measured(rgb, Pose.filling(size := rgb.shape[1::-1]))
     if face and face.pose.fills(size):  # this spares a search
         return face
-    outline = max(map(polygons.hull, detector.find(rgb, None)), key=cv2.contourArea, default=None)
+    outlines = (polygons.hull(one.outline) for one in detector.find(rgb, None))
+    outline = max(outlines, key=cv2.contourArea, default=None)
     return None if outline is None else measured(rgb, guess(outline))
 
 

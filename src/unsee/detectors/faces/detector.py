@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from unsee.core import polygons
 from unsee.core.arrays import Array
 from unsee.core.networks import windows
 from unsee.detectors.faces import yunet
 from unsee.detectors.focus import Focus
+from unsee.detectors.kind import Scored
 
 # Chosen on faces-dev and scenes/dev.
 _FLOOR, _SURE = 0.15, 0.72
@@ -17,6 +19,8 @@ _IN_COMPANY, _ALONE = 0.26, 0.55  # the least score of a small face, with and wi
 _SMALL, _PER_DOUBLING = 0.035, 0.14  # a larger false alarm spoils more, so it needs a higher score
 _TURNED_COST = 0.25  # most faces are upright
 _BESIDE, _ABOVE, _BELOW = 0.2, 0.28, 0.16  # margins, which take in the ears and the hair line
+_CIRCLE = np.exp(2j * np.pi * np.arange(32) / 32).view(float).reshape(-1, 2).round(6)
+_OVAL = _CIRCLE / np.linalg.norm(_CIRCLE, 2.8, axis=1, keepdims=True)  # a superellipse
 _DOUBLE_BELOW = 250_000  # pixels
 _SMALLEST = 8
 _CONTEXT = 24  # pixels of each view round a focus
@@ -32,7 +36,7 @@ class _View:
 
 
 @dataclass(frozen=True, eq=False)
-class _Face:
+class Face:
     box: Array
     score: float
     turns: int
@@ -97,7 +101,7 @@ def _in_part(rgb: Array, view: _View) -> Array:
     return boxes
 
 
-def _faces(answers: list[tuple[_View, Array]], upright: set[int]) -> Iterator[_Face]:
+def _faces(answers: list[tuple[_View, Array]], upright: set[int]) -> Iterator[Face]:
     """Answers that overlap are one face. A second view that agrees raises its score."""
     boxes = np.concatenate([found for _, found in answers])
     views = np.concatenate([np.full(len(found), n) for n, (_, found) in enumerate(answers)])
@@ -113,24 +117,19 @@ def _faces(answers: list[tuple[_View, Array]], upright: set[int]) -> Iterator[_F
         good = boxes[same[scores[same] >= 0.8 * scores[best]]]
         box = np.concatenate([good[:, :2].min(axis=0), good[:, 2:4].max(axis=0)])
         score = scores[best] if scores[best] > 0.8 else 0.7 * scores[best] + 0.3 * second
-        yield _Face(box, float(score), int(turns[best]))
+        yield Face(box, float(score), int(turns[best]))
 
 
-def _outline(face: _Face, size: Array) -> Array:
-    """An octagon. Where it meets the picture's edge, the corners there are not cut."""
+def _outline(face: Face, size: Array) -> Array:
+    """An oval with full corners. Where it meets the picture's edge, the corners there are kept."""
     margins = np.roll([_BESIDE, _ABOVE, _BESIDE, _BELOW], face.turns)
     box = face.box + (margins * np.tile(face.box[2:] - face.box[:2], 2) + 1) * (-1, -1, 1, 1)
-    across, down = 0.22 * (box[2:] - box[:2])
-    left, top, right, bottom = box
-    points = []
-    for x, inward in ((left, across), (right, -across)):
-        for y, downward in ((top, down), (bottom, -down)):
-            is_cut = 0 < x < size[0] and 0 < y < size[1]
-            points += [(x + inward * is_cut, y), (x, y + downward * is_cut)]
-    return np.array(points, np.float32)
+    corners = box[[[0, 1], [2, 1], [2, 3], [0, 3]]]
+    outside = corners[((corners <= 0) | (corners >= size)).any(axis=1)]
+    return polygons.hull((box[:2] + box[2:]) / 2 + _OVAL * (box[2:] - box[:2]) / 2, outside)
 
 
-def _candidates(halvings: list[Array], focus: Focus | None) -> list[_Face]:
+def candidates(halvings: list[Array], focus: Focus | None) -> list[Face]:
     shape, area, upright = halvings[0].shape[:2], halvings[0][..., 0].size, {0}
 
     def answered(views: Iterator[_View]) -> list[tuple[_View, Array]]:
@@ -146,7 +145,7 @@ def _candidates(halvings: list[Array], focus: Focus | None) -> list[_Face]:
     return list(_faces(answers, upright))
 
 
-def find(rgb: Array, threshold: float | None, focus: Focus | None = None) -> list[Array]:
+def find(rgb: Array, threshold: float | None, focus: Focus | None = None) -> list[Scored]:
     """Points round each face in an H×W×3 uint8 picture, with margins.
 
     A focus gets every view that the whole picture would, so that it shows the same faces.
@@ -154,19 +153,19 @@ def find(rgb: Array, threshold: float | None, focus: Focus | None = None) -> lis
     size, area, halvings = np.array(rgb.shape[1::-1]), rgb[..., 0].size, [rgb]
     if min(size) < _SMALLEST:
         return []
-    faces = _candidates(halvings, focus)
+    faces = candidates(halvings, focus)
 
-    def is_accepted(face: _Face, least: float) -> bool:
+    def is_accepted(face: Face, least: float) -> bool:
         share = ((face.box[2:] - face.box[:2]).prod() / area) ** 0.5
         bar = max(least, min(_IN_COMPANY + _PER_DOUBLING * np.log2(share / _SMALL), _SURE - 0.05))
         return bool(face.score > np.interp(threshold or 0.5, (0, 0.5, 1), (0, bar, 1)))
 
-    def accepted(least: float) -> list[Array]:
-        found = [_outline(face, size) for face in faces if is_accepted(face, least)]
-        return [outline for outline in found if not focus or focus.holds(outline)]
+    def accepted(least: float) -> list[Scored]:
+        found = [Scored(_outline(f, size), f.score) for f in faces if is_accepted(f, least)]
+        return [one for one in found if not focus or focus.holds(one.outline)]
 
     alone, in_company = accepted(_ALONE), accepted(_IN_COMPANY)
     company = faces
     if focus and focus.known and len(alone) < len(in_company):  # a sure face may be out of focus
-        company = faces + _candidates(halvings, focus.on_known())
+        company = faces + candidates(halvings, focus.on_known())
     return in_company if any(face.score > _SURE for face in company) else alone

@@ -131,7 +131,7 @@ def _container(name: str, stack: ExitStack) -> tuple[InputContainer, Header]:
         return open_input(place, options=options), Header()
     file = stack.enter_context(Path(name).open("rb"))  # noqa: SIM115
     if not (kind := containers.identify(file.read(formats.HEAD))):
-        raise UnseeError("it is not a clip in MP4, MOV, MKV or WebM")
+        raise UnseeError("it is not a clip in MP4, MOV, MKV, WebM, AVI or MPEG-TS")
     header = headers.read(file, kind)
     return reader.opened(file, kind), header
 

@@ -88,4 +88,5 @@ def converted(picture: Picture, format: str) -> Picture:
     if canvas.has_alpha and format == "JPEG":
         canvas.stored = canvas.stored[..., :-1]
     lossless = {"lossless": True} if format == "WebP" and picture.format in _LOSSLESS else {}
-    return Picture(format, [Frame(canvas, settings=settings, filled=frame.filled)], lossless)
+    made = Frame(canvas, settings=settings, filled=frame.filled, tags=frame.tags)
+    return Picture(format, [made], lossless)

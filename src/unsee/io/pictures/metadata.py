@@ -1,4 +1,4 @@
-"""The metadata that every format may keep: colour profile, resolution and orientation."""
+"""The metadata that every format may keep: colour profile, resolution, orientation and tags."""
 
 import struct
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 from PIL import ExifTags, Image
 
 from unsee.io.pictures import profiles
+from unsee.io.pictures.picture import Frame
+from unsee.io.pictures.tags import Tags
 
 _INTEROP_INDEX = 1
 
@@ -21,13 +23,22 @@ def allowed(image: Image.Image) -> dict[str, Any]:
     return kept
 
 
-def orientation(image: Image.Image) -> int:
-    """From 1 to 8. Viewers show a picture with broken EXIF as it is stored, and so does this."""
+def _exif_of(image: Image.Image) -> Image.Exif:
+    """Viewers show a picture with broken EXIF as it is stored, and so does this."""
     try:
-        value = image.getexif().get(ExifTags.Base.Orientation, 1)
+        return image.getexif()
     except (SyntaxError, ValueError, struct.error):
-        return 1
+        return Image.Exif()
+
+
+def orientation(image: Image.Image) -> int:
+    """From 1 to 8."""
+    value = _exif_of(image).get(ExifTags.Base.Orientation, 1)
     return int(value) if value in range(1, 9) else 1
+
+
+def tags(image: Image.Image) -> Tags:
+    return Tags.of(_exif_of(image), image.info.get("xmp"))
 
 
 def is_adobe_rgb(image: Image.Image) -> bool:
@@ -38,12 +49,14 @@ def is_adobe_rgb(image: Image.Image) -> bool:
         return False
 
 
-def exif(orientation: int, *, adobe_rgb: bool = False) -> bytes:
-    """A new EXIF block that holds these two facts alone."""
-    block = Image.Exif()
-    if orientation != 1:
-        block[ExifTags.Base.Orientation] = orientation
+def exif(frame: Frame, *, adobe_rgb: bool = False) -> bytes:
+    """A new EXIF block that holds these two facts, and the tags that were asked for."""
+    own, block = frame.tags.exif, Image.Exif()
+    if frame.canvas.orientation != 1:
+        own[ExifTags.Base.Orientation] = frame.canvas.orientation
     if adobe_rgb:
-        interop = {ExifTags.IFD.Interop: {_INTEROP_INDEX: "R03"}}
-        block[ExifTags.IFD.Exif] = {ExifTags.Base.ColorSpace: 0xFFFF, **interop}
+        inner = own.setdefault(ExifTags.IFD.Exif, {})
+        inner[ExifTags.Base.ColorSpace] = 0xFFFF
+        inner[ExifTags.IFD.Interop] = {_INTEROP_INDEX: "R03"}
+    block.update(own)
     return block.tobytes() if block else b""

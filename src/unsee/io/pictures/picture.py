@@ -1,5 +1,6 @@
 """A decoded picture: its pixels, and the little else that may be written out again."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from unsee.core.canvas import Canvas
 from unsee.core.regions import Region
+from unsee.io.pictures.tags import Tags
 
 
 @dataclass
@@ -20,6 +22,8 @@ class Frame:
     """Milliseconds."""
     filled: tuple[Region, ...] = ()
     """Where a writer that is short of colours may approximate."""
+    tags: Tags = field(default_factory=Tags)
+    """The first frame's stand for the file."""
 
     def upright(self) -> "Frame":
         """The same frame with its orientation applied to the samples."""
@@ -42,3 +46,9 @@ class Picture:
     @property
     def canvases(self) -> list[Canvas]:
         return [frame.canvas for frame in self.frames]
+
+    def keep(self, wanted: Collection[str]) -> set[str]:
+        """Have these groups of metadata written too. Give all that will be."""
+        first = self.frames[0]
+        first.tags = Tags() if self.format in ("GIF", "BMP") else replace(first.tags, wanted=wanted)
+        return first.tags.kept

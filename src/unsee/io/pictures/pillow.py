@@ -47,6 +47,7 @@ def to_frame(image: Image.Image) -> Frame:
         raise UnseeError(f"pictures in {mode} colour are not supported; convert it to RGB")
     canvas = Canvas(_samples(plain), _DIRECT[plain.mode], metadata.orientation(image))
     frame = Frame(canvas, mode, metadata.allowed(image), image.info.get("duration") or 0)
+    frame.tags = metadata.tags(image)
     if mode in ("1", "L", "I;16", "RGB") and "transparency" in image.info:
         unkey(frame, image.info["transparency"])
     return frame

@@ -12,6 +12,7 @@ REPEATABLE_X264 = {"x264-params": "cpu-independent=1"}
 
 _X264, _X265, _VP9, _AV1 = "libx264", "libx265", "libvpx-vp9", "libsvtav1"
 _SAME = {"hevc": _X265, "vp9": _VP9, "av1": _AV1}
+_FITS = {"webm": (_VP9, _AV1), "mov": (_X264, _X265), "mpegts": (_X264, _X265), "avi": (_X264,)}
 _LEVELS = {  # a speed and a rate factor for each of QUALITIES
     _X264: (("veryfast", 26), ("faster", 20), ("medium", 16), ("faster", 0)),
     _X265: (("ultrafast", 28), ("superfast", 22), ("fast", 17), ("superfast", 0)),
@@ -56,10 +57,13 @@ def _options(name: str, quality: str) -> dict[str, str]:
 
 def chosen(codec: str, container: str, layout: Layout, quality: str) -> Encoder:
     """The clip's own codec if the container takes it, and else the most widely played."""
-    fits = {"webm": (_VP9, _AV1), "mov": (_X264, _X265)}.get(container, (_X264, _X265, _VP9, _AV1))
+    fits = _FITS.get(container, (_X264, _X265, _VP9, _AV1))
     for name in sorted(fits, key=lambda name: name != _SAME.get(codec)):
         if chroma := _chroma(name, layout):
-            return Encoder(name, layout.format(chroma), _options(name, quality))
+            in_order = (
+                {"bf": "0"} if container == "avi" else {}
+            )  # it has no times to sort frames by
+            return Encoder(name, layout.format(chroma), _options(name, quality) | in_order)
     raise UnseeError(f"its {layout.format(layout.chroma)} cannot be kept in WebM; write an .mkv")
 
 

@@ -50,14 +50,14 @@ def boxes(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
         yield name, place - file.tell()
 
 
-def _all(parent: bytes, name: bytes) -> list[bytes]:
+def all_in(parent: bytes, name: bytes) -> list[bytes]:
     file = io.BytesIO(parent)
     return [file.read(size) for own, size in boxes(file) if own == name]
 
 
-def _box(parent: bytes, *path: bytes) -> bytes:
+def box(parent: bytes, *path: bytes) -> bytes:
     for name in path:
-        parent = next(iter(_all(parent, name)), b"")
+        parent = next(iter(all_in(parent, name)), b"")
     return parent
 
 
@@ -67,11 +67,11 @@ def _after_dates(box: bytes) -> int:
 
 
 def _edits(movie: bytes, track: bytes, is_fragmented: bool) -> Iterator[Edit]:
-    table = _box(track, b"edts", b"elst")
-    units = _after_dates(_box(movie, b"mvhd")), _after_dates(_box(track, b"mdia", b"mdhd"))
+    table = box(track, b"edts", b"elst")
+    units = _after_dates(box(movie, b"mvhd")), _after_dates(box(track, b"mdia", b"mdhd"))
     row = struct.Struct(">Qqi" if table[:1] == b"\1" else ">Iii")
-    for number in range(min(int.from_bytes(table[4:8]), (len(table) - 8) // row.size)):
-        length, start, rate = row.unpack_from(table, 8 + number * row.size)
+    for index in range(min(int.from_bytes(table[4:8]), (len(table) - 8) // row.size)):
+        length, start, rate = row.unpack_from(table, 8 + index * row.size)
         yield Edit(
             None if start < 0 else Fraction(start, units[1] or 1),
             None
@@ -83,15 +83,15 @@ def _edits(movie: bytes, track: bytes, is_fragmented: bool) -> Iterator[Edit]:
 
 def _of_boxes(file: BinaryIO) -> Header:
     movie = next((file.read(size) for name, size in boxes(file) if name == b"moov"), b"")
-    if _all(movie, b"cmov"):
+    if all_in(movie, b"cmov"):
         raise UnseeError(f"its header is compressed, so its trims cannot be read; {EXPORT_AGAIN}")
-    header, states = Header(bool(_all(movie, b"mvex"))), []
-    for track in _all(movie, b"trak"):
-        if _box(track, b"tref", b"auxl") and b"auxiliary:alpha" in track:
+    header, states = Header(bool(all_in(movie, b"mvex"))), []
+    for track in all_in(movie, b"trak"):
+        if box(track, b"tref", b"auxl") and b"auxiliary:alpha" in track:
             raise UnseeError("its transparency is a track of its own; export it without that")
-        head = _box(track, b"tkhd")
+        head = box(track, b"tkhd")
         header.edits[_after_dates(head)] = list(_edits(movie, track, header.is_fragmented))
-        kind = _KINDS.get(_box(track, b"mdia", b"hdlr")[8:12])
+        kind = _KINDS.get(box(track, b"mdia", b"hdlr")[8:12])
         group, volume = struct.unpack_from(">2h", head.ljust(96), 46 if head[:1] == b"\1" else 34)
         states.append((kind, group, int.from_bytes(head[:4]) & 1, kind == "audio" and not volume))
     # Of alternatives, such as languages, one is enabled and a player offers the others.
@@ -111,7 +111,7 @@ def children(parent: bytes, name: int) -> Iterator[bytes]:
             yield parent[body:place]
 
 
-def _number(parent: bytes, name: int, default: int) -> int:
+def number(parent: bytes, name: int, default: int) -> int:
     return next((int.from_bytes(body) for body in children(parent, name) if body), default)
 
 
@@ -119,15 +119,17 @@ def _of_elements(file: BinaryIO) -> Header:
     header = Header()
     for name, size in containers.elements(file):
         body = file.read(size) if name in (_TRACKS, _CHAPTERS) else b""
-        if any(_number(edition, _ORDERED, 0) for edition in children(body, _EDITION)):
+        if any(number(edition, _ORDERED, 0) for edition in children(body, _EDITION)):
             raise UnseeError(f"its ordered chapters choose which parts are played; {EXPORT_AGAIN}")
         for track in children(body, _TRACK):
-            kind = _KINDS.get(_number(track, _TRACK_TYPE, 0))
-            header.enabled.setdefault(kind, []).append(bool(_number(track, _ENABLED, 1)))
+            kind = _KINDS.get(number(track, _TRACK_TYPE, 0))
+            header.enabled.setdefault(kind, []).append(bool(number(track, _ENABLED, 1)))
     return header
 
 
 def read(file: BinaryIO, container: str) -> Header:
+    if not (containers.is_matroska(container) or containers.has_boxes(container)):
+        return Header()
     header = (_of_elements if containers.is_matroska(container) else _of_boxes)(file)
     file.seek(0)
     return header

@@ -74,8 +74,7 @@ def opened(file: BinaryIO, kind: str) -> InputContainer:
     length = file.seek(0, os.SEEK_END)
     broken = containers.first_break(file, kind)
     try:
-        demuxer = "matroska" if containers.is_matroska(kind) else "mov"
-        container = open_input(file, demuxer)
+        container = open_input(file, containers.demuxer(kind))
     except av.FFmpegError:
         raise _damaged(0, "its header or its index cannot be read") from None
     entries = (entry for stream in container.streams for entry in stream.index_entries)
@@ -120,6 +119,9 @@ class Reader:
             s for s in _enabled(container, header, "audio") if with_sound and s.codec_context
         ]
         self.duration, self._end = (container.duration or 0) / av.time_base, 0.0
+        # MPEG-TS has a broadcast's clock, and players count from its first reading.
+        is_broadcast = container.format.name == "mpegts"
+        self._start = Fraction(is_broadcast * (container.start_time or 0), av.time_base)
         with self._naming_damage():
             sounds = (Sound(s, file, header.edits.get(s.id, [])) for s in self.sounds)
             self.trimmed = {sound.track.index: sound for sound in sounds if sound.is_trimmed()}
@@ -144,6 +146,9 @@ class Reader:
             for packet in self._container.demux([self.track, *copied]):
                 if packet.is_corrupt:
                     raise _damaged(self._end, "part of the data is missing")
+                if self._start and packet.pts is not None:
+                    ticks = round(self._start / fraction(packet.time_base))
+                    packet.pts, packet.dts = packet.pts - ticks, (packet.dts or packet.pts) - ticks
                 if packet.stream.index != self.track.index:
                     yield from [packet] * bool(packet.size)
                     continue
@@ -181,6 +186,10 @@ class Reader:
             elif writer:
                 writer.copy(item)
         pass_sound(math.inf)
+
+    @property
+    def tags(self) -> dict[str, str]:
+        return self.track.metadata | self._container.metadata
 
     def left_behind(self) -> Counter[str]:
         """What the file has beside this video and these sounds."""

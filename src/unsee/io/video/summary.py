@@ -3,8 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from unsee.core.regions import Region
+
+if TYPE_CHECKING:
+    from unsee.io.video.tracks import Tracks
 
 _MOST_SPANS = 7
 
@@ -23,6 +27,9 @@ class Summary:
     regions: list[Region] = field(default_factory=list)
     times: dict[int, float] = field(default_factory=dict)
     """Of the frames of those regions."""
+    tracks: "Tracks | None" = None
+    kept: frozenset[str] = frozenset()
+    """The groups of metadata that its output has."""
     _fullest: dict[str, list[Region]] = field(default_factory=dict)
     _is_in_span: bool = False
 

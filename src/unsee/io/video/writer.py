@@ -11,10 +11,11 @@ import av
 from av.stream import Disposition
 
 from unsee.core.errors import UnseeError
-from unsee.io.video import containers, encoders
+from unsee.io.video import containers, encoders, spherical
 from unsee.io.video.encoders import Encoder
 from unsee.io.video.planes import Layout, Planes
 from unsee.io.video.pyav import Packet
+from unsee.io.video.spherical import Sphere
 
 _SOUND_BITS = 96_000  # a second, for each channel of lossy sound that is encoded again
 
@@ -25,7 +26,9 @@ class Writer:
     def __init__(self, path: Path, container: str, time_base: Fraction, *, is_live: bool) -> None:
         # Bit-exact leaves out random track names, so that one input always gives one file.
         options = {"fflags": "+bitexact", "avoid_negative_ts": "disabled"}
-        if not containers.is_matroska(container):
+        if container == "mpegts":  # its clock cannot run before zero
+            options["avoid_negative_ts"] = "make_non_negative"
+        elif containers.has_boxes(container):
             options |= {
                 "movflags": "frag_every_frame+hybrid_fragmented" if is_live else "faststart",
                 "video_track_timescale": str(time_base.denominator),
@@ -38,7 +41,8 @@ class Writer:
         self._container, self._time_base, self._lock = container, time_base, Lock()
         self._sounds: dict[int, av.AudioStream] = {}
         self._durations: dict[int | None, int] = {}
-        self._last, self._is_live = 0, is_live
+        self._last, self._is_live, self._path = 0, is_live, path
+        self._sphere: Sphere | None = None
 
     def add_video(
         self, encoder: Encoder, layout: Layout, rate: Fraction, aspect: Fraction | None = None
@@ -55,8 +59,18 @@ class Writer:
             codec.sample_aspect_ratio = aspect
         if layout.display:
             track.set_display_matrix(layout.display)
-        if encoder.name == "libx265" and not containers.is_matroska(self._container):
+        if encoder.name == "libx265" and containers.has_boxes(self._container):
             codec.codec_tag = "hvc1"  # Apple's players open no other
+
+    def add_tags(self, tags: dict[str, str], sphere: Sphere | None) -> None:
+        """After the video."""
+        self._file.metadata.update(tags)
+        if self._container == "mp4" and tags.keys() & {"make", "model"}:  # it has no box for these
+            self._file.container_options["movflags"] += "+use_metadata_tags"
+        if sphere:
+            self._sphere, self._track.metadata["title"] = sphere, spherical.ROOM
+            if containers.is_matroska(self._container):
+                self._file.container_options["write_crc32"] = "0"
 
     def _unfit(self) -> UnseeError:
         container = self._container.upper()
@@ -91,7 +105,7 @@ class Writer:
         self._sounds[source.index] = track
 
     def start(self) -> None:
-        if not containers.is_matroska(self._container):
+        if containers.has_boxes(self._container):
             # A track's start is stored in the film's own unit, which must hold each exactly.
             bases = [self._time_base, *(track.time_base for track in self._sounds.values())]
             unit = math.lcm(*(base.denominator for base in bases if base))
@@ -131,6 +145,9 @@ class Writer:
 
     def finish(self) -> None:
         self._mux(self._track.encode(None))
+        if self._sphere:
+            self.close()
+            spherical.write(self._path, self._container, self._sphere)
 
     def close(self) -> None:
         self._file.close()

@@ -9,7 +9,7 @@ import numpy as np
 from unsee.core import polygons
 from unsee.core.arrays import Array
 from unsee.core.canvas import Canvas
-from unsee.core.regions import Region, corners, credited, mask
+from unsee.core.regions import Region, corners, credited, mask, own_fill
 from unsee.detectors import faces
 from unsee.detectors.faces import alignment
 from unsee.detectors.faces.alignment import Pose
@@ -53,8 +53,8 @@ class FacePainter:
     ) -> tuple[list[Region], list[Region]]:
         """In place. Give the regions that were redrawn, and those that are left to be covered."""
         label, size = self._channel.label, canvas.size
-        left = [region for region in regions if region.kind != label]
-        own = [region for region in regions if region.kind == label]
+        left = [region for region in regions if region.kind != label or own_fill(region)]
+        own = [region for region in regions if region.kind == label and not own_fill(region)]
         if not own:
             return [], left
         rgb, outlines = canvas.rgb(), [corners(region).astype(np.float32) for region in own]

@@ -25,6 +25,7 @@ _GROWTH, _NOISE_OF_CONTRAST = 1.5, 4
 _LEAST_FAINT, _ARTEFACTS = 3, 0.25  # levels, and the share of an edge that a codec may change
 _RINGING = 17  # pixels round an edge of writing that a codec may change; half size has less
 _FAINT_PIXELS = 5  # that differ by twice what they may, for a cell to be searched
+_SAME_VIEW = 0.7
 _SQUARE = np.ones((3, 3), np.uint8)
 
 _Warp = Callable[[Array], Array]
@@ -41,6 +42,8 @@ class Motion:
     """The shift of most of the picture, where that was measured."""
     flow: Array | None = None
     """For each cell of this frame, the way that it came."""
+    is_new_shot: bool = False
+    """A cut to another view, as opposed to a flash or a jolt."""
 
     def guesses(self, point: Array) -> list[Array]:
         """How something at this place may have moved, the likeliest first."""
@@ -61,6 +64,11 @@ def _by_cell(values: Array, cell: int) -> Array:
 def _strongest(samples: Array) -> Array:
     """Of the channels."""
     return reduce(cv2.max, cv2.split(samples))
+
+
+def _correlation(*frames: Pyramid) -> float:
+    small = [cv2.resize(one.level(2), (12, 9), interpolation=cv2.INTER_AREA) for one in frames]
+    return float(cv2.matchTemplate(small[0], small[1], cv2.TM_CCOEFF_NORMED)[0, 0])
 
 
 class _Comparison:
@@ -199,4 +207,4 @@ class Changes:
         debts = news + 2 * limit * _faint(comparisons, noise)
         self._cells[..., 0] = self._cells[..., 0] * _KEPT + debts
         is_cut = bool((news > limit).mean() > max(0.3, 0.6 * changed))
-        return Motion(False, is_cut, scroll, flow)
+        return Motion(False, is_cut, scroll, flow, is_cut and _correlation(last, now) < _SAME_VIEW)

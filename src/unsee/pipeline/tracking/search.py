@@ -1,12 +1,14 @@
 """Running the detectors on the parts of a frame that need it."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
 from unsee.core import boxes, polygons
 from unsee.core.arrays import Array
 from unsee.detectors.focus import Focus
-from unsee.detectors.kind import Found
 from unsee.detectors.memory import Memory
 from unsee.pipeline import plan
 from unsee.pipeline.redactor import Redactor
@@ -17,6 +19,13 @@ _ROWS = 3  # cells above and below changed writing, at 720p: an item may need th
 _A_LINE = 0.5  # the score from which a line that a band cuts, upright or tilted, is believed
 
 
+class Find(NamedTuple):
+    label: str
+    outline: Array
+    """Convex."""
+    score: float = 1
+
+
 def _windows(due: Array, context: int, size: boxes.Size) -> Array:
     reach = np.ones((2 * context + 1,) * 2, np.uint8)
     places = cv2.connectedComponentsWithStats(cv2.dilate(due.astype(np.uint8), reach))[2][1:]
@@ -24,10 +33,20 @@ def _windows(due: Array, context: int, size: boxes.Size) -> Array:
     return np.asarray(np.minimum(found, np.tile(size, 2)))
 
 
-def _things(redactor: Redactor, memory: Memory, frame: Frame, focus: Focus | None) -> Found:
-    for kind in (kind for kind in redactor.searches if not kind.tracking.is_writing):
-        canvas = frame.seen(EVERYTHING, in_colour=kind.tracking.needs_colour)
-        yield from plan.detected(kind, redactor.scene(canvas, memory, focus))
+def _things(
+    redactor: Redactor, memory: Memory, frame: Frame, focus: Focus | None
+) -> Iterator[Find]:
+    kinds = [kind for kind in redactor.searches if not kind.tracking.is_writing]
+    scenes = {
+        in_colour: redactor.scene(frame.seen(EVERYTHING, in_colour=in_colour), memory, focus)
+        for in_colour in {kind.tracking.needs_colour for kind in kinds}
+    }
+    for kind in kinds:
+        for label, outline in plan.detected(kind, scene := scenes[kind.tracking.needs_colour]):
+            is_convex = cv2.isContourConvex(outline := outline.astype(np.float32))
+            score = scene.score(label, outline)
+            for part in [outline] if is_convex else polygons.convex_parts(outline):
+                yield Find(label, part, score)
 
 
 def _is_cut(outline: Array, band: Array, height: int) -> bool:
@@ -61,11 +80,11 @@ def _writing(
 
 def search(
     redactor: Redactor, memory: Memory, frame: Frame, due: Array, known: list[Array]
-) -> tuple[list[tuple[str, Array]], Array]:
+) -> tuple[list[Find], Array]:
     """What is found at these cells, beside what is known, and the boxes that were searched."""
     if not due.any():
         return [], boxes.of()
     windows = _windows(due, 1, size := size_of(frame))
     found = list(_things(redactor, memory, frame, None if due.all() else Focus(windows, known)))
-    found += _writing(redactor, memory, frame, due)
-    return [(label, polygons.clipped(o.astype(np.float32), size)) for label, o in found], windows
+    found += [Find(n, o.astype(np.float32)) for n, o in _writing(redactor, memory, frame, due)]
+    return [one._replace(outline=polygons.clipped(one.outline, size)) for one in found], windows

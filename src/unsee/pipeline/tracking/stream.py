@@ -8,6 +8,7 @@ from unsee.core.regions import Region
 from unsee.detectors.memory import Memory
 from unsee.pipeline.redactor import Redactor
 from unsee.pipeline.tracking.frames import Frame
+from unsee.pipeline.tracking.linking import Linker
 from unsee.pipeline.tracking.tracker import Tracker
 
 _Frame = TypeVar("_Frame", bound=Frame)
@@ -21,6 +22,7 @@ def tracked(
     redactor: Redactor,
     look_ahead: int = LOOK_AHEAD,
     memory: Memory | None = None,
+    linker: Linker | None = None,
 ) -> Iterator[tuple[_Frame, list[Region]]]:
     """Each frame with its regions, not yet filled."""
     if not redactor.searches:
@@ -31,9 +33,9 @@ def tracked(
         tracker.push(frame)
         held.append(frame)
         if len(held) > look_ahead:
-            yield held.popleft(), tracker.pop(number)
+            yield held.popleft(), tracker.pop(number, linker)
             number += 1
     if held:
         tracker.finish(held[-1])
     for last, frame in enumerate(held, number):
-        yield frame, tracker.pop(last)
+        yield frame, tracker.pop(last, linker)

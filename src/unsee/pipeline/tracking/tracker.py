@@ -19,7 +19,8 @@ from unsee.pipeline import plan
 from unsee.pipeline.redactor import Redactor
 from unsee.pipeline.tracking.changes import CELL, Changes, Motion
 from unsee.pipeline.tracking.frames import EVERYTHING, Frame, size_of
-from unsee.pipeline.tracking.search import search
+from unsee.pipeline.tracking.linking import Linker
+from unsee.pipeline.tracking.search import Find, search
 from unsee.pipeline.tracking.tracks import Track
 
 _REFRESH, _LEAST_REFRESH = 40, 12  # frames from a change until all is searched anyway
@@ -28,6 +29,8 @@ _STRIPS = 4
 _ESTABLISHED = 3  # finds
 _LIFE, _MOST_LIFE = 25, 150  # frames that a region is carried for each find, and in all
 _ERRATIC_LIFE = 3
+_WEAK = 0.8  # the score below which a lone find is not believed for long
+_ANOTHER = 2.5
 _LOOSE = 1.45  # times the area of what is found in it
 
 
@@ -36,6 +39,7 @@ class _Held:
     grey: Pyramid
     motion: Motion
     covers: list[tuple[str, Array]] = field(default_factory=list)
+    finds: list[Find] = field(default_factory=list)
 
 
 def _is_within(outline: Array, other: Array) -> bool:
@@ -113,16 +117,20 @@ class Tracker:
             if not track.step(earlier.grey, later.motion, -1):
                 return
             is_old = track.age > life or (found.tracking.is_erratic and track.age > 5 * found.hits)
-            if is_old and not track.is_sure:
+            if is_old and (not track.is_sure or (found.is_weak and found.hits == 1)):
                 return
             core = polygons.scaled(track.in_view, 0.94 if track.is_writing else 0.85)
-            if not any(kind == track.label and _is_within(core, c) for kind, c in earlier.covers):
+            # A far larger region is another thing, which the user may leave visible.
+            most = math.inf if track.is_writing else _ANOTHER * cv2.contourArea(track.outline)
+            own = (c for kind, c in earlier.covers if kind == track.label)
+            if not any(_is_within(core, c) and cv2.contourArea(c) < most for c in own):
                 earlier.covers.append((track.label, track.cover))
             elif stops_at_cover:
                 return
 
-    def _take(self, label: str, outline: Array, now: _Held) -> None:
+    def _take(self, find: Find, now: _Held) -> None:
         """A find confirms the track that holds it, or takes its place."""
+        label, outline, score = find
         area, tracking = cv2.contourArea(outline), self._tracking[label]
         same = [t for t in self._tracks if t.label == label and _are_one(t.in_view, outline)]
         same = [track for track in same if not (track.is_writing and track.is_leaving)]
@@ -146,9 +154,10 @@ class Tracker:
             ):
                 return
         new = Track(label, tracking, outline, now.grey)
+        new.is_weak = score < _WEAK
         for track in (track for track in same if track.age):
             size = cv2.contourArea(track.in_view) / area
-            if 0.4 < size < 2.5 or (track.is_cut and not tracking.is_erratic):
+            if 1 / _ANOTHER < size < _ANOTHER or (track.is_cut and not tracking.is_erratic):
                 new.hits, new.velocity = max(new.hits, track.hits + 1), track.velocity
             elif tracking.is_erratic:  # one of the two is a false alarm, which must not gain by it
                 continue
@@ -185,8 +194,9 @@ class Tracker:
             self._changes.pay(box)
         if due.all():
             self._unsearched, self._has_changed = 0, False
-        for label, outline in sorted(found, key=lambda pair: -cv2.contourArea(pair[1])):
-            self._take(label, outline, now)
+        for find in sorted(found, key=lambda find: -cv2.contourArea(find.outline)):
+            self._take(find, now)
+        now.finds += found
         self._tracks = [
             track
             for track in self._tracks
@@ -196,9 +206,11 @@ class Tracker:
         ]
         now.covers += [(track.label, track.cover) for track in self._tracks]
 
-    def pop(self, number: int) -> list[Region]:
+    def pop(self, number: int, linker: Linker | None = None) -> list[Region]:
         """The regions of the oldest frame, which gets this number."""
         held = self._held.popleft()
         height, width = held.grey.level(0).shape
+        if linker:
+            held.covers = linker.link(held.covers, held.finds, held.grey, held.motion)
         regions = plan.regions(plan.merged(held.covers), number, (width, height))
         return list(map(self._redactor.credited, regions))

@@ -23,7 +23,7 @@ class Track:
         self._size = (frame.level(0).shape[1], frame.level(0).shape[0])
         self.outline = self._exact = outline
         self.velocity: Array | None = None
-        self.hits, self._has_met_cut = 0, False
+        self.hits, self._has_met_cut, self.is_weak = 0, False, False
         self.confirm(frame)
 
     def _template(self, frame: Pyramid) -> Template:
@@ -118,6 +118,8 @@ class Track:
             return self._covers(
                 [expected] * is_slipping, 0 if is_sure else 0.03 + self._drift / 150
             )
+        if motion.is_new_shot and self.tracking.is_erratic:
+            return False
         self.blind += 1
         is_faint = match is not None and match.score >= _FAINT
         is_going = is_at_edge and np.abs(shifts[0]).max() > 0.5

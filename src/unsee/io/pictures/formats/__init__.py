@@ -13,7 +13,7 @@ from unsee.io.pictures import limits
 from unsee.io.pictures.picture import Picture
 from unsee.io.video import containers
 
-HEAD = 64
+HEAD = 1024
 """Bytes that suffice to tell the format."""
 
 

@@ -43,7 +43,8 @@ def write(picture: Picture) -> bytes:
         speed=8,
         subsampling="4:0:0" if first.canvas.colours == "grey" else "4:4:4",
         duration=[round(frame.duration) for frame in picture.frames],
-        exif=metadata.exif(first.canvas.orientation),
+        exif=metadata.exif(first),
+        xmp=first.tags.xmp,
         **first.settings,
     )
     data = _undated(data)

@@ -1,13 +1,18 @@
 """HEIC, through the `heic` extra. Every top-level picture is a frame; 10 bits are kept."""
 
+import struct
+from contextlib import suppress
 from io import BytesIO
+from typing import cast
 
 import numpy as np
+from PIL import Image
 
 from unsee.core.canvas import Canvas
 from unsee.core.errors import UnseeError
-from unsee.io.pictures import limits, profiles
+from unsee.io.pictures import limits, metadata, profiles
 from unsee.io.pictures.picture import Frame, Picture
+from unsee.io.pictures.tags import Tags
 
 try:
     import pillow_heif
@@ -28,6 +33,9 @@ def read(data: bytes) -> Picture:
             frame.settings["icc_profile"] = profile
         if space := image.info.get("nclx_profile"):  # a few numbers that name a colour space
             frame.settings["nclx_profile"] = space
+        with suppress(SyntaxError, ValueError, struct.error):
+            (exif := Image.Exif()).load(cast(bytes, image.info.get("exif") or b""))
+            frame.tags = Tags.of(exif, image.info.get("xmp"))
         if image.premultiplied_alpha:
             frame.canvas.unpremultiply()
         frames.append(frame)
@@ -42,7 +50,7 @@ def write(picture: Picture) -> bytes:
         samples = frame.canvas.stored
         mode = _MODES[samples.shape[2]] + (";16" if samples.itemsize == 2 else "")
         image = file.add_frombytes(mode, frame.canvas.size, samples.tobytes())
-        image.info.update(frame.settings)
+        image.info.update(frame.settings, exif=metadata.exif(frame), xmp=frame.tags.xmp)
     buffer = BytesIO()
     file.save(buffer, quality=80, enc_params={"preset": "faster"}, **picture.settings)
     return buffer.getvalue()

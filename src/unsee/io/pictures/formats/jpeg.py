@@ -26,5 +26,5 @@ def read(data: bytes) -> Picture:
 def write(picture: Picture) -> bytes:
     [frame] = picture.frames
     settings = (picture.settings or {"quality": 95}) | frame.settings
-    exif = metadata.exif(frame.canvas.orientation, adobe_rgb=settings.pop("adobe_rgb", False))
-    return pillow.saved([pillow.to_image(frame)], "JPEG", exif=exif, **settings)
+    exif = metadata.exif(frame, adobe_rgb=settings.pop("adobe_rgb", False))
+    return pillow.saved([pillow.to_image(frame)], "JPEG", exif=exif, xmp=frame.tags.xmp, **settings)

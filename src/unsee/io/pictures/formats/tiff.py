@@ -4,6 +4,7 @@ import re
 import zlib
 from io import BytesIO
 from itertools import count
+from typing import Any
 
 import cv2
 import numpy as np
@@ -107,6 +108,10 @@ def read(data: bytes) -> Picture:
     return Picture("TIFF", frames)
 
 
+def _kept(frame: Frame) -> dict[int, Any]:
+    return frame.tags.exif | ({Tag.XMLPacket: frame.tags.xmp} if frame.tags.xmp else {})
+
+
 def _deep_page(frame: Frame) -> bytes:
     samples = frame.canvas.stored.astype("<u2")
     height, width, channels = samples.shape
@@ -131,6 +136,7 @@ def _deep_page(frame: Frame) -> bytes:
             Tag.StripByteCounts: len(strip),
         }
     )
+    tags.update(_kept(frame))
     if "icc_profile" in frame.settings:
         tags[Tag.InterColorProfile] = frame.settings["icc_profile"]
     if "dpi" in frame.settings:
@@ -148,7 +154,13 @@ def write(picture: Picture) -> bytes:
         if samples.itemsize == 2 and samples.shape[2] > 1:
             pages.write(_deep_page(frame))
         else:
-            settings = {"compression": "tiff_adobe_deflate"} | frame.settings
+            settings: dict[str, Any] = {
+                "compression": "tiff_adobe_deflate",
+                "tiffinfo": _kept(frame),
+            } | frame.settings
+            if any(isinstance(value, dict) for value in settings["tiffinfo"].values()):
+                settings |= {"compression": "raw"}  # libtiff would drop EXIF's directories
+                settings.pop("quality", None)
             pages.write(pillow.saved([pillow.to_image(frame)], "TIFF", **settings))
         pages.newFrame()
     return buffer.getvalue()

@@ -29,6 +29,7 @@ def write(picture: Picture) -> bytes:
         quality=60 if picture.settings.get("lossless") else 92,  # when lossless, it is the effort
         exact=True,
         duration=[frame.duration for frame in picture.frames],
-        exif=metadata.exif(first.canvas.orientation),
+        exif=metadata.exif(first),
+        xmp=first.tags.xmp,
         **first.settings | picture.settings,
     )

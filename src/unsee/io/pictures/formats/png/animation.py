@@ -81,7 +81,8 @@ def read(data: bytes) -> Picture:
             shown[place] = _over(top, screen[place], first.canvas) if blend else top
             if disposal != _RESTORE:
                 screen[place] = 0 if disposal == _CLEAR else shown[place]
-        picture.frames.append(Frame(replace(first.canvas, stored=shown), "", settings, duration))
+        canvas = replace(first.canvas, stored=shown)
+        picture.frames.append(Frame(canvas, "", settings, duration, tags=first.tags))
     is_opaque = all(c.stored[..., -1].min() == c.white for c in picture.canvases)
     if is_opaque and not first.canvas.has_alpha:
         for canvas in picture.canvases:
@@ -103,7 +104,7 @@ def write(picture: Picture) -> bytes:
             x, y, width, height = cv2.boundingRect(changed.view(np.uint8))
             width, height = max(width, 1), max(height, 1)
         piece = replace(frame.canvas, stored=samples[y : y + height, x : x + width])
-        alone = replace(picture, frames=[Frame(piece, settings=frame.settings)])
+        alone = replace(picture, frames=[Frame(piece, settings=frame.settings, tags=frame.tags)])
         written = list(chunks.split(still.write(alone)))
         if index == 0:
             made += [chunk for chunk in written if chunk[0] != b"IDAT"]

@@ -72,7 +72,7 @@ def _own_chunks(frame: Frame, depth: int, exif: bytes) -> list[chunks.Chunk]:
 
 def write(picture: Picture) -> bytes:
     [frame] = picture.frames
-    exif = metadata.exif(frame.canvas.orientation)
+    exif = metadata.exif(frame)
     if frame.canvas.stored.itemsize == 2 and pillow.keyed_samples(frame).shape[2] > 1:
         header, *rest = _own_chunks(frame, 16, exif)
     elif "depth" in picture.settings:
@@ -80,4 +80,5 @@ def write(picture: Picture) -> bytes:
     else:
         data = pillow.saved([pillow.to_image(frame)], "PNG", exif=exif, **frame.settings)
         header, *rest = chunks.split(data)
+    rest[:0] = [(b"iTXt", b"XML:com.adobe.xmp" + bytes(5) + frame.tags.xmp)] * bool(frame.tags.xmp)
     return chunks.joined([header, *picture.settings.get("colour", {}).items(), *rest])

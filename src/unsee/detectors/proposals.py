@@ -1,4 +1,4 @@
-"""The first look: a fast network marks everything that may be a code, at every scale."""
+"""The first look: a fast network marks everything that may be a secret, at every scale."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,10 +13,9 @@ from unsee.core.pyramid import Pyramid
 from unsee.detectors.focus import Focus
 
 CORE = 0.8
-"""The network marks each code shrunk to this share, which keeps neighbours apart."""
+"""The network marks each secret shrunk to this share, which keeps neighbours apart."""
 
 _STRIDE = 4
-_HALVE_ABOVE = 4_200_000  # pixels; the search then starts at half size, at a quarter of the cost
 _DOUBLE_BELOW = 100_000
 _STRONG = 0.55
 _CONTEXT = 12  # pixels of each level round a focus
@@ -29,7 +28,7 @@ class Candidate:
 
 
 def _marks(network: Network, grey: Array) -> Array:
-    """The chance that each 4×4 cell is in the core of a code."""
+    """The chance that each 4×4 cell is in the core of a secret."""
 
     def marked(tile: Array) -> Array:
         below, beside = (-n % 32 for n in tile.shape)
@@ -39,12 +38,12 @@ def _marks(network: Network, grey: Array) -> Array:
     return tiled(marked, grey, _STRIDE)
 
 
-def _levels(pyramid: Pyramid) -> Iterator[tuple[Array, float]]:
+def _levels(pyramid: Pyramid, most: int) -> Iterator[tuple[Array, float]]:
     """Each size to search, and how many of the picture's pixels one of its own spans."""
     full = pyramid.level(0)
     if full.size < _DOUBLE_BELOW:
         yield cv2.resize(full, None, fx=2, fy=2, interpolation=cv2.INTER_LINEAR), 0.5
-    index = int(full.size > _HALVE_ABOVE)
+    index = int(full.size > most)
     while True:
         level = pyramid.level(index)
         yield level, 2**index
@@ -79,11 +78,18 @@ def _marks_in(network: Network, level: Array, step: float, focus: Focus) -> Arra
 
 
 def propose(
-    network: Network, pyramid: Pyramid, floor: float, focus: Focus | None = None
+    network: Network,
+    pyramid: Pyramid,
+    floor: float,
+    focus: Focus | None = None,
+    most: int = 4_200_000,
 ) -> list[Candidate]:
-    """Candidates that score `floor` or more. One code is often proposed at several scales."""
+    """Candidates that score `floor` or more. One thing is often proposed at several scales.
+
+    In a picture of over `most` pixels the search starts at half size, at a quarter of the cost.
+    """
     found: list[Candidate] = []
-    for level, step in _levels(pyramid):
+    for level, step in _levels(pyramid, most):
         marks = _marks_in(network, level, step, focus) if focus else _marks(network, level)
         found += _blobs(marks, floor, step * _STRIDE)
     return [candidate for candidate in found if not focus or focus.wants(candidate.outline)]

@@ -1,0 +1,1 @@
+"""The networks for plates, people and the second look at faces."""

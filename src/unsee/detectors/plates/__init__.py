@@ -1,0 +1,28 @@
+"""Number plates."""
+
+from unsee import fills
+from unsee.detectors import panoramas
+from unsee.detectors.kind import Found, Kind, Margin, Scene, Tracking
+
+
+def _detect(scene: Scene) -> Found:
+    from unsee.detectors.plates import detector
+
+    for rgb in scene.views:
+        found = panoramas.searched(detector.find, rgb, scene.threshold, scene.focus)
+        yield from scene.scored("plate", found)
+
+
+KIND = Kind(
+    name="plates",
+    title="Number plates",
+    noun="plate",
+    description="number plates",
+    labels=("plate",),
+    detect=_detect,
+    margin=Margin(share=0.16),
+    fill=fills.MOSAIC,
+    tracking=Tracking(
+        needs_hue=False, needs_whole_frame=False, is_erratic=True, has_loose_outline=True
+    ),
+)
