@@ -189,8 +189,9 @@ def faces(work: Path, seeds: range) -> None:
         "output_params": ["-preset", "faster", "-crf", "20", "-x264-params", "cpu-independent=1"],
     }
     deface = [commands.peer("deface"), path, "-o", work / "d.mp4", "--ffmpeg-config", dumps(same)]
-    ours = commands.words("hide", path, "-o", work / "o.mp4", "--overwrite", "--kinds", "faces")
-    print(f"faces: {_ratio(deface, ours)} times deface")
+    for kinds in ("faces", "faces,plates"):
+        ours = commands.words("hide", path, "-o", work / "o.mp4", "--overwrite", "--kinds", kinds)
+        print(f"{kinds}: {_ratio(deface, ours)} times deface")
 
 
 def memory(work: Path, seeds: range) -> None:

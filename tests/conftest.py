@@ -67,6 +67,21 @@ def run(tmp_path, request):
 
 
 @pytest.fixture
+def call(tmp_path, monkeypatch, capsys):
+    """Runs a command in this process, which is quicker. It gives the status and both streams."""
+    from unsee import UnseeError, cli
+
+    def command(*words):
+        try:
+            return cli._run(list(map(str, words))), *capsys.readouterr()
+        except UnseeError as error:
+            return 2, capsys.readouterr().out, str(error)
+
+    monkeypatch.chdir(tmp_path)
+    return command
+
+
+@pytest.fixture
 def models(monkeypatch):
     folder = SHARED.parent / "models"
     if not folder.exists():

@@ -103,7 +103,7 @@ class _Examples:
 
 
 def main() -> None:
-    args, network = fitting.start(__doc__, steps=2000), mobilenet.Verifier()
+    args, network = fitting.start(__doc__, steps=2000, batch=48), mobilenet.Verifier()
 
     def loss(rgb: Tensor, truth: Tensor) -> Tensor:
         return cross_entropy(network(rgb), 0.005 + 0.99 * truth)
@@ -114,9 +114,8 @@ def main() -> None:
         loss,
         _Examples(args.work),
         [photo for photo in sources.photos(args.data) if photo.source in label.SOURCES],
-        batch=48,
-        steps=args.steps,
-        checkpoint=args.work / "faces.pt",
+        args,
+        "faces",
     )
     fitting.save(network, torch.zeros(1, SIDE, SIDE, 3, dtype=torch.uint8), "rgb", {}, args.target)
 

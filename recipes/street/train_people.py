@@ -72,7 +72,7 @@ def _cut_out(photo: sources.Photo) -> Array:
 
 class _Examples:
     def __init__(self, work: Path, fashion: list[sources.Photo]) -> None:
-        self._work, self._fashion = work, fashion
+        self._work, self._fashion = work, [photo for photo in fashion if photo.clothes().any()]
 
     def _crowded(self, rng: Generator, rgb: Array, people: Array) -> None:
         """Pastes people in, who stand beside and behind one another."""
@@ -109,7 +109,7 @@ class _Examples:
 
 
 def main() -> None:
-    args = fitting.start(__doc__, steps=2400)
+    args = fitting.start(__doc__, steps=2400, batch=12)
     network = Segmenter(args.data / deeplab.FILE)
     photos = [photo for photo in sources.photos(args.data) if photo.source in label.SOURCES]
     # Its batch norms are folded into its filters, whose sizes therefore differ widely.
@@ -131,9 +131,8 @@ def main() -> None:
         loss,
         _Examples(args.work, [photo for photo in photos if photo.source == "fashion"]),
         photos,
-        batch=12,
-        steps=args.steps,
-        checkpoint=args.work / "people.pt",
+        args,
+        "people",
     )
     example = torch.zeros(1, _SIDE, _SIDE, 3, dtype=torch.uint8)
     fitting.save(network, example, "rgb", {1: "height", 2: "width"}, args.target)

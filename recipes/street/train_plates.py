@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -20,6 +21,8 @@ from unsee.core.networks import Network
 from unsee.core.pyramid import Pyramid
 from unsee.detectors.plates.detector import SIDE, window
 from unsee.detectors.proposals import Candidate, propose
+
+_loaded = cache(Network)  # in each worker, since a session does not survive a fork
 
 
 def _is_free(street: plates.Street, outline: Array) -> bool:
@@ -48,14 +51,14 @@ def _example(
 
 
 class _Examples:
-    def __init__(self, work: Path, proposer: Network) -> None:
+    def __init__(self, work: Path, proposer: Path) -> None:
         self._work, self._proposer = work, proposer
         self._mistakes: dict[Path, list[Candidate]] = {}
 
     def _mistaken(self, rng: Generator, street: plates.Street, path: Path) -> list[Array]:
         if path not in self._mistakes:
             grey = Pyramid(cv2.cvtColor(street.rgb, cv2.COLOR_RGB2GRAY))
-            found = propose(self._proposer, grey, 0.2)
+            found = propose(_loaded(self._proposer), grey, 0.2)
             self._mistakes[path] = [one for one in found if _is_free(street, one.outline)]
         found = self._mistakes[path]
         ranked = sorted(found, key=lambda one: -(one.score**2) * rng.random())
@@ -77,7 +80,7 @@ class _Examples:
 
 
 def main() -> None:
-    args, network = fitting.start(__doc__, steps=4000), mobilenet.OutliningVerifier()
+    args, network = fitting.start(__doc__, steps=4000, batch=32), mobilenet.OutliningVerifier()
 
     def loss(rgb: Tensor, marks: Tensor, known: Tensor, truth: Tensor) -> Tensor:
         verdict, marked = network(rgb)
@@ -88,11 +91,10 @@ def main() -> None:
         network,
         fitting.stepping(mobilenet.optimiser(network)),
         loss,
-        _Examples(args.work, Network(args.target.with_name("proposer.onnx"))),
+        _Examples(args.work, args.target.with_name("proposer.onnx")),
         sources.photos(args.data),
-        batch=32,
-        steps=args.steps,
-        checkpoint=args.work / "plates.pt",
+        args,
+        "plates",
     )
     fitting.save(network, torch.zeros(1, SIDE, SIDE, 3, dtype=torch.uint8), "rgb", {}, args.target)
 

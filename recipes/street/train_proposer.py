@@ -61,7 +61,7 @@ def _examples(work: Path, rng: Generator, photo: sources.Photo) -> Iterator[fitt
 
 
 def main() -> None:
-    args, network = fitting.start(__doc__, steps=7000), Proposer()
+    args, network = fitting.start(__doc__, steps=7000, batch=48), Proposer()
     optimiser = Optimiser(network)
 
     def loss(grey: Tensor, target: Tensor, weight: Tensor) -> Tensor:
@@ -75,9 +75,8 @@ def main() -> None:
         loss,
         partial(_examples, args.work),
         sources.photos(args.data),
-        batch=48,
-        steps=args.steps,
-        checkpoint=args.work / "proposer.pt",
+        args,
+        "proposer",
     )
     whole, free = nn.Sequential(network, nn.Sigmoid()), {2: "height", 3: "width"}
     fitting.save(whole, torch.zeros(1, 1, _SIDE, _SIDE), "grey", free, args.target)

@@ -16,6 +16,7 @@ _INSIDE = re.compile(
     rb"\xff\xd8\xff[\xdb\xe0\xe1]\0|\x89PNG\r\n\x1a\n|\0\0\0.ftyp|%PDF-\d"
     rb"|\\?/9j\\?/(4[AQ]|2w)|iVBORw0KGgo|data:image\\?/"  # in Base64, as LabelMe saves them
 )
+_ARCHIVE = re.compile(rb"PK\x03\x04|\x1f\x8b|BZh\d|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd|Rar!\x1a")
 _BLOCK, _OVERLAP = 2**22, 32
 
 
@@ -50,6 +51,9 @@ def obstacle(file: BinaryIO, path: PurePath) -> str:
     kind = (mimetypes.MimeTypes().guess_type(path.name)[0] or "").partition("/")[0]
     if formats.is_named_as_picture(path) or pdf.by_name(path) or kind in ("image", "video"):
         return "it is named as a picture, a clip or a PDF"
+    if _ARCHIVE.match(file.read(8)):
+        return "it is an archive, which may hold pictures"
+    file.seek(0)
     if _is_other_picture(file):
         return "it is a picture"
     tail = b""

@@ -60,9 +60,7 @@ def chosen(codec: str, container: str, layout: Layout, quality: str) -> Encoder:
     fits = _FITS.get(container, (_X264, _X265, _VP9, _AV1))
     for name in sorted(fits, key=lambda name: name != _SAME.get(codec)):
         if chroma := _chroma(name, layout):
-            in_order = (
-                {"bf": "0"} if container == "avi" else {}
-            )  # it has no times to sort frames by
+            in_order = {"bf": "0"} if container == "avi" else {}  # it has no times to sort by
             return Encoder(name, layout.format(chroma), _options(name, quality) | in_order)
     raise UnseeError(f"its {layout.format(layout.chroma)} cannot be kept in WebM; write an .mkv")
 

@@ -142,6 +142,8 @@ class Reader:
 
     def _read(self) -> "Iterator[Shown | Packet]":
         last, copied = None, [s for s in self.sounds if s.index not in self.trimmed]
+        # AVI stores no times. Its frames are shown at the pace at which they are stored.
+        is_avi, due = self._container.format.name == "avi", deque[int | None]()
         with self._naming_damage():
             for packet in self._container.demux([self.track, *copied]):
                 if packet.is_corrupt:
@@ -152,8 +154,11 @@ class Reader:
                 if packet.stream.index != self.track.index:
                     yield from [packet] * bool(packet.size)
                     continue
+                if is_avi and packet.size:
+                    due.append(packet.dts)
                 for shown in self._decoder.decode(packet):
                     frame = shown.stored
+                    frame.pts = due.popleft() if due else frame.pts
                     if frame.is_corrupt:
                         raise _damaged(self._end, "a frame does not decode whole")
                     if self._between[0] <= (time := frame.pts or 0) < self._between[1]:

@@ -1,12 +1,14 @@
 """Giving each thing in a clip a number that lasts from frame to frame.
 
 A person may leave a number visible, so a number must never pass to another thing. In any doubt a
-region gets a new one. While two things cross, their regions have both numbers.
+region gets a new one. While two things cross, their regions have both numbers. A number that was
+lost returns only to a region nearby that looks just as its thing did.
 """
 
-from collections.abc import Collection, Iterator
+from collections import Counter, deque
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from itertools import combinations, count
+from itertools import combinations
 
 import cv2
 import numpy as np
@@ -18,8 +20,9 @@ from unsee.pipeline.tracking.changes import Motion
 from unsee.pipeline.tracking.search import Find
 
 _TOUCHING, _CROSSING, _REPEATED = 0.02, 0.3, 0.55  # intersections over unions
-_FOLLOWS, _RETURNS, _SURVIVES_CUT, _LEAD = 0.75, 0.6, 0.92, 0.1  # correlations
-_MOST_UNSEEN, _LEAST_CROSSING, _MOST_CROSSING = 8, 12, 50  # frames
+_FOLLOWS, _RETURNS, _SURVIVES_CUT, _LEAD = 0.75, 0.85, 0.92, 0.08  # correlations
+_MOST_UNSEEN, _LEAST_CROSSING, _MOST_CROSSING, _MOST_LOST = 8, 12, 50, 75  # frames
+_REMEMBERED = 6  # lost things
 _SIDE, _ZOOMS = 24, (1, 0.87, 1.15)
 
 
@@ -57,10 +60,26 @@ class _Chain:
     velocity: Array = field(default_factory=lambda: np.zeros(2, np.float32))
     unseen: int = 0
     crossed: int = 0
+    age: int = 0
 
     def expected(self, motion: Motion) -> Array:
         step = motion.scroll if motion.scroll is not None and motion.scroll.any() else self.velocity
         return np.asarray(self.outline + step * (self.unseen + 1), np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class _Lost:
+    number: int
+    look: Array
+    chain: _Chain
+    frame: int
+    newest: int
+    """The highest number at that time. What had a number then is another thing."""
+
+    def is_near(self, chain: _Chain) -> bool:
+        own, other = self.chain.outline, chain.outline
+        distance = np.linalg.norm(polygons.centre(own) - polygons.centre(other))
+        return chain.label == self.chain.label and distance < 2 * np.ptp(own, axis=0).max()
 
 
 def _things(outlines: list[Array]) -> list[list[Array]]:
@@ -76,26 +95,32 @@ def _things(outlines: list[Array]) -> list[list[Array]]:
 
 class Linker:
     def __init__(self, spared: Collection[int] = ()) -> None:
-        self._spared, self._numbers, self._chains = set(spared), count(1), list[_Chain]()
+        self._spared, self._chains, self._newest, self._frame = set(spared), list[_Chain](), 0, 0
+        self._lost = deque[_Lost](maxlen=_REMEMBERED)
         self.now: dict[int, Find] = {}
         """The last frame's tracks, by number. One that was only carried there has a score of 0."""
 
     def _new(self, label: str, outline: Array, grey: Pyramid) -> _Chain:
         look = _look(grey, outline)
-        return _Chain(label, outline, {next(self._numbers): look}, look)
+        chain = _Chain(label, outline, {self._newest + 1: look}, look)
+        self._newest += not self._recognised(chain, grey)
+        return chain
 
-    def _parted(self, chain: _Chain, outlines: list[Array], grey: Pyramid) -> Iterator[_Chain]:
-        """Each gets a number back only if it clearly looks like that thing, and no other does."""
-        numbers = list(chain.looks)
-        scores = np.array([[_likeness(chain.looks[n], grey, o) for n in numbers] for o in outlines])
-        for row, outline in enumerate(outlines):
-            best = int(scores[row].argmax())
-            rivals = [*np.delete(scores[row], best), *np.delete(scores[:, best], row)]
-            if scores[row, best] > max(_RETURNS, max(rivals) + _LEAD):
-                looks = {numbers[best]: chain.looks[numbers[best]]}
-                yield _Chain(chain.label, outline, looks, _look(grey, outline))
-            else:
-                yield self._new(chain.label, outline, grey)
+    def _lose(self, chain: _Chain) -> None:
+        for number, look in chain.looks.items() if chain.age > 1 else ():
+            self._lost.append(_Lost(number, look, chain, self._frame, self._newest))
+
+    def _recognised(self, chain: _Chain, grey: Pyramid) -> bool:
+        """Give it a lost number, if it clearly looks like that thing and like no other."""
+        near = [one for one in self._lost if one.newest < min(chain.looks) and one.is_near(chain)]
+        scores = [_likeness(one.look, grey, chain.outline) for one in near]
+        *_, second, best = [-1, -1, *sorted(scores)]
+        if best < max(_RETURNS, second + _LEAD):
+            return False
+        self._lost.remove(lost := near[scores.index(best)])
+        chain.looks, chain.crossed = {lost.number: lost.look}, 0
+        chain.last, chain.age = _look(grey, chain.outline), lost.chain.age
+        return True
 
     def _continued(
         self, chain: _Chain, outlines: list[Array], grey: Pyramid, motion: Motion
@@ -109,17 +134,21 @@ class Linker:
             is_clear = is_clear and any(
                 _likeness(look, grey, outlines[0]) > _SURVIVES_CUT for look in chain.looks.values()
             )
-            if (is_apart and not is_alone) or is_clear or chain.crossed > _MOST_CROSSING:
-                return list(self._parted(chain, outlines, grey))
+            is_over = (is_apart and not is_alone) or is_clear or chain.crossed > _MOST_CROSSING
+            if is_over or motion.is_new_shot:
+                self._lose(chain)
+                return [self._new(chain.label, outline, grey) for outline in outlines]
             chain.outline, chain.unseen = polygons.hull(*outlines), 0
             return [chain] * len(outlines)
         least = _SURVIVES_CUT if motion.is_cut else _FOLLOWS
         own, *others = outlines
         made = [self._new(chain.label, outline, grey) for outline in others]
         if not motion.is_still and _likeness(chain.last, grey, own, least) < least:
+            if not motion.is_cut:
+                self._lose(chain)
             return [self._new(chain.label, own, grey), *made]
         step = (polygons.centre(own) - polygons.centre(chain.outline)) / (chain.unseen + 1)
-        chain.velocity = (chain.velocity + step) / 2
+        chain.velocity, chain.age = (chain.velocity + step) / 2, chain.age + 1
         chain.outline, chain.last, chain.unseen = own, _look(grey, own), 0
         return [chain, *made]
 
@@ -131,6 +160,7 @@ class Linker:
                 first.looks |= second.looks
                 first.outline = outlines[first] = polygons.hull(outlines[first], outlines[second])
                 first.velocity, first.unseen = 0 * first.velocity, 0
+                first.age = max(first.age, second.age)
                 chains.remove(second)
 
     def _linked(
@@ -160,13 +190,15 @@ class Linker:
             made = self._continued(chain, [outlines[index] for index in own], grey, motion)
             linked |= zip(own, made, strict=True)
         for chain in before:
-            if chain not in claimed and chain.unseen < _MOST_UNSEEN and not motion.is_cut:
+            if chain not in claimed and not motion.is_cut:
                 chain.unseen += 1
-                self._chains.append(chain)
+                (self._chains.append if chain.unseen <= _MOST_UNSEEN else self._lose)(chain)
         self._chains += (chains := list(dict.fromkeys(linked.values())))
-        for chain in (chain for chain in chains if len(chain.looks) == 1):
+        for chain in [chain for chain, count in Counter(linked.values()).items() if count == 1]:
             others = (other.outline for other in chains if other is not chain)
-            if all(polygons.overlap(chain.outline, other) < _TOUCHING for other in others):
+            self._recognised(chain, grey)
+            is_clear = all(polygons.overlap(chain.outline, other) < _TOUCHING for other in others)
+            if is_clear and len(chain.looks) == 1:
                 chain.looks = dict.fromkeys(chain.looks, chain.last)
         return [linked[index] for index in range(len(outlines))]
 
@@ -174,7 +206,9 @@ class Linker:
         self, covers: list[tuple[str, Array]], finds: list[Find], grey: Pyramid, motion: Motion
     ) -> list[tuple[str, Array]]:
         """Number the next frame's covers, and give those that are not spared."""
-        self.now, kept = {}, []
+        self.now, self._frame, kept = {}, self._frame + 1, []
+        while self._lost and (motion.is_cut or self._lost[0].frame < self._frame - _MOST_LOST):
+            self._lost.popleft()
         labels = [label for label, _ in covers] + [chain.label for chain in self._chains]
         for label in dict.fromkeys(labels):
             things = _things([outline for own, outline in covers if own == label])
