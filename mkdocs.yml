@@ -57,6 +57,7 @@ nav:
       - guides/pdf.md
       - guides/checking.md
       - guides/video.md
+      - guides/dashcam.md
       - guides/data-set.md
       - guides/review-page.md
       - guides/python.md

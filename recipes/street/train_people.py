@@ -109,7 +109,7 @@ class _Examples:
 
 
 def main() -> None:
-    args = fitting.start(__doc__, steps=2400, batch=12)
+    args = fitting.start(__doc__, steps=1500, batch=12)
     network = Segmenter(args.data / deeplab.FILE)
     photos = [photo for photo in sources.photos(args.data) if photo.source in label.SOURCES]
     # Its batch norms are folded into its filters, whose sizes therefore differ widely.

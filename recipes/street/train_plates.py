@@ -80,7 +80,7 @@ class _Examples:
 
 
 def main() -> None:
-    args, network = fitting.start(__doc__, steps=4000, batch=32), mobilenet.OutliningVerifier()
+    args, network = fitting.start(__doc__, steps=3600, batch=32), mobilenet.OutliningVerifier()
 
     def loss(rgb: Tensor, marks: Tensor, known: Tensor, truth: Tensor) -> Tensor:
         verdict, marked = network(rgb)

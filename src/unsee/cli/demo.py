@@ -1,4 +1,4 @@
-"""Draw a boarding pass and a menu with a card, hide their secrets, and save before and after."""
+"""Draw a boarding pass, a street and a menu, hide their secrets, and save before and after."""
 
 from argparse import ArgumentParser
 from collections import Counter
@@ -47,21 +47,22 @@ def _shown(before: Image.Image, kind: str, paths: list[Path], overwrite: bool) -
 
 
 def run(*, output: Path, overwrite: bool) -> int:
-    from unsee.demo import (
-        boarding_pass,
-        menu,  # only this command needs fonts and drawing
-    )
+    from unsee.demo import boarding_pass, menu, street  # only this command needs fonts
 
-    codes, card = _paths(output, ""), _paths(output, "menu-")
-    for path in (*codes, *card):
+    codes, plates, card = (_paths(output, prefix) for prefix in ("", "street-", "menu-"))
+    for path in (*codes, *plates, *card):
         files.check_free(path, overwrite=overwrite)
     report.close(
         *_shown(boarding_pass.draw(), "codes", codes, overwrite),
         "The name and the booking reference are text, and are still there: they need pii.",
         f"Open {codes[-1]}, then try your own: unsee hide photo.jpg",
     )
+    report.close(
+        *_shown(street.draw(), "plates", plates, overwrite),
+        f"Open {plates[-1]}, then try your own: unsee hide drive.mp4 --kinds plates,faces",
+    )
     try:
-        extras.check("text", "The second picture, a menu with a credit card,")
+        extras.check("text", "The third picture, a menu with a credit card,")
     except UnseeError as error:
         report.close(str(error))
     else:

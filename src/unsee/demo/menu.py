@@ -1,4 +1,4 @@
-"""The demo's second picture: a menu on a table, with a credit card beside it, all made up."""
+"""The demo's third picture: a menu on a table, with a credit card beside it, all made up."""
 
 from PIL import Image
 
