@@ -12,7 +12,7 @@ PYTEST = -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 demo: $(VENV)/installed
 	$(BIN)/unsee demo -o unsee-demo --overwrite
 
-test: $(VENV)/installed-dev
+test: $(VENV)/installed-dev node_modules
 	OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST)
 
 test-quick: $(VENV)/installed-dev
@@ -28,14 +28,20 @@ test-lowest:
 	$(BIN)/python -m pip install --quiet --no-compile --constraint $(VENV)/lowest.txt --editable ".[test]"
 	OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST)
 
-lint: $(VENV)/installed-dev
+lint: $(VENV)/installed-dev node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
+	npx --no-install biome ci
+	npx --no-install tsc
 
 docs: $(VENV)/installed-dev
 	$(BIN)/mkdocs build --strict
+
+node_modules: package.json
+	npm install --no-package-lock --no-audit --no-fund
+	touch $@
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

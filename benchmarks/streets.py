@@ -86,9 +86,13 @@ def _more_clips() -> list[Path]:
 def clips(work: Path) -> None:
     """A face counts as there if CenterFace finds it in that frame."""
     path, result = _cut_together(work / "cuts.mp4"), video.Score()
-    found = json.loads(subprocess.check_output([commands.peer("python"), "-c", _CENTERFACE, path]).splitlines()[-1])
+    found = json.loads(
+        subprocess.check_output([commands.peer("python"), "-c", _CENTERFACE, path]).splitlines()[-1]
+    )
     made = commands.hide(path, work / "out.mp4", "--kinds", "faces", "--fill", COLOUR)
-    for number, ((_, rgb), boxes) in enumerate(zip(video.frames(made, "rgb24"), found, strict=True)):
+    for number, ((_, rgb), boxes) in enumerate(
+        zip(video.frames(made, "rgb24"), found, strict=True)
+    ):
         result.add_frame(str(number), rgb, [_octagon(np.float32(box)) for box in boxes])
     print(f"faces in {len(found)} frames of {4 + len(_more_clips())} shots: {result}")
 
@@ -96,7 +100,9 @@ def clips(work: Path) -> None:
 def _octagon(box: Array) -> Array:
     """A face leaves its box's corners empty."""
     steps = np.array([(-1, -0.5), (-0.5, -1), (0.5, -1), (1, -0.5)])
-    return np.float32((box[:2] + box[2:]) / 2 + np.vstack([steps, -steps]) * (box[2:] - box[:2]) / 2)
+    return np.float32(
+        (box[:2] + box[2:]) / 2 + np.vstack([steps, -steps]) * (box[2:] - box[:2]) / 2
+    )
 
 
 def speed(work: Path) -> None:
@@ -123,11 +129,16 @@ def s3(work: Path) -> None:
         server.files.pipe({f"{store.BUCKET}/in/{name}": data for name, data in names.items()})
         os.environ |= server.environment()
         for number in range(2):
-            places = (folder, work / str(number)), (f"s3://{store.BUCKET}/{n}" for n in ("in", number))
+            places = (
+                (folder, work / str(number)),
+                (f"s3://{store.BUCKET}/{n}" for n in ("in", number)),
+            )
             runs.append([commands.seconds(commands.words("hide", a, "-o", b)) for a, b in places])
         is_same = server.tree("0") == {name: (work / "0" / name).read_bytes() for name in names}
     disk, remote = np.mean(runs, axis=0)
-    print(f"S3 over disk: {remote / disk:.2f} ({remote:.1f} s, {disk:.1f} s); same bytes: {is_same}")
+    print(
+        f"S3 over disk: {remote / disk:.2f} ({remote:.1f} s, {disk:.1f} s); same bytes: {is_same}"
+    )
 
 
 def main() -> None:

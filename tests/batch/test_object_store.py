@@ -45,7 +45,9 @@ def test_a_folder_comes_out_as_on_disk_and_resumes(store, hide, tmp_path):
     options = f"{S3}/both", "-o", f"{S3}/out", "--manifest", f"{S3}/log.jsonl", "--resume"
     assert hide(*options).returncode == hide("in", "-o", "out").returncode == 0
     made = store.tree("out")
-    assert made == {name: (tmp_path / "out" / name).read_bytes() for name in (*PICTURES, "clip.mp4")}
+    assert made == {
+        name: (tmp_path / "out" / name).read_bytes() for name in (*PICTURES, "clip.mp4")
+    }
     assert decodes(PICTURES["a.jpg"])
     assert not decodes(made["a.jpg"])
     store.files.pipe_file(f"{BUCKET}/both/d.jpg", PICTURES["a.jpg"])

@@ -52,10 +52,11 @@ def test_a_face_that_passes_in_front_of_a_spared_one_is_covered(call, models, tm
     assert Image.open(tmp_path / "sheet.png").height > 200
     assert stat.S_IMODE((tmp_path / "sheet.png").stat().st_mode) == 0o600
     (tmp_path / "a.json").write_text(call("scan", "a.mp4", "--kinds", "faces", "--tracks")[1])
+    made = tmp_path / "a.unsee.mp4"
     for source in (("--kinds", "faces"), ("--regions", "a.json")):
         options = "hide", "a.mp4", *source, "--fill", "#ff00ff", "--overwrite"
         assert call(*options)[0] == 0
-        assert all(hidden(made := tmp_path / "a.unsee.mp4", frames, "speaker"))
+        assert all(hidden(made, frames, "speaker"))
         said = call(*options, "--except-track", "1")[2]
         assert "Left visible on purpose: track 1: face, 0:00.000-0:01.400." in said
         assert all(hidden(made, frames, "passer"))
@@ -74,7 +75,9 @@ def test_a_number_does_not_pass_to_the_face_after_a_cut(call, models, tmp_path, 
 
 def test_a_faces_region_ends_at_a_cut(call, models, tmp_path):
     cup = cv2.resize(skimage.data.coffee(), SIZE)
-    clips.write(tmp_path / "a.mp4", [cup] * 3 + [frame(speaker=x)[0] for x in (230, 236, 242)] + [cup] * 3)
+    clips.write(
+        tmp_path / "a.mp4", [cup] * 3 + [frame(speaker=x)[0] for x in (230, 236, 242)] + [cup] * 3
+    )
     call("hide", "a.mp4", "--kinds", "faces", "--fill", "#ff00ff")
     assert [one.any() for one in painted(tmp_path / "a.unsee.mp4")] == [0] * 3 + [1] * 3 + [0] * 3
 

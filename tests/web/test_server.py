@@ -83,7 +83,23 @@ def test_a_body_over_the_limit_is_refused_unread(client):
     with started(client, f"Content-Length: {uploads.MOST_BYTES + 1}") as connection:
         assert b" 413 " in connection.recv(999)
     assert client.post("/v1/hide", content=(bytes(2**20) for _ in range(65))).status_code == 413
-    assert "raw body" in client.post("/v1/hide", files={"file": PHOTO}).text
+
+
+def test_options_can_travel_in_a_form(client):
+    def sent(route, fields, query=""):
+        return client.post(f"/v1/{route}{query}", files={"file": PHOTO}, data=fields)
+
+    plain = client.post("/v1/hide?fill=bar", content=PHOTO).content
+    regions = json.dumps(sent("scan", {"kinds": ["codes"]}).json()["regions"])
+    assert sent("hide", {"regions": regions}, "?fill=bar").content == plain
+    assert sent("hide", {"regions": "[]"}, "?fill=bar").content != plain
+    assert "more than once" in sent("hide", {"fill": "bar"}, "?fill=bar").text
+    misspelt = sent("hide", {"mtach": "Jane Roe"})
+    assert (misspelt.status_code, "Jane" in misspelt.text) == (422, False)
+    assert client.post("/v1/hide", files={"photo": PHOTO}).status_code == 415
+    whole = client.build_request("POST", "/v1/hide", files={"file": PHOTO, "match": b"Jane Roe"})
+    kind = {"Content-Type": whole.headers["Content-Type"]}
+    assert "cut short" in client.post("/v1/hide", content=whole.read()[:-50], headers=kind).text
 
 
 def test_overload_is_refused_at_once_and_passes(client):
@@ -123,7 +139,7 @@ def test_a_token_guards_every_upload(run, tmp_path):
     assert "16 or more" in run("serve", env=os.environ | {"UNSEE_TOKEN": "short"}).stderr
     (tmp_path / "token").write_text(f"{TOKEN}\r\n", "utf-16")
     with served("--token-file", tmp_path / "token", "--allow-host", "Unsee.example") as client:
-        for route in ("/v1/hide", "/v1/scan", "/page/view"):
+        for route in ("/v1/hide", "/v1/scan", "/page/settings"):
             for token, status in (("wrong", 401), (TOKEN, 200)):
                 headers = {"Authorization": f"Bearer {token}", "Host": "unsee.example"}
                 assert client.post(route, content=PHOTO, headers=headers).status_code == status

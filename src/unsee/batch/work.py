@@ -94,6 +94,10 @@ def _outcome(job: Job, clip: Summary) -> Outcome:
     )
 
 
+def _on_pages(saved: SavedRegions, name: str, size: tuple[int, int]) -> tuple[Region, ...]:
+    return saved.of(name, size).on_pages()
+
+
 def _pdf_outcome(job: Job, summary: "Pages") -> Outcome:
     return Outcome(job, summary.regions, summary.size, frames=summary.pages, is_pdf=True)
 
@@ -213,19 +217,13 @@ class Hiding:
                 )
         return _outcome(job, summary)
 
-    def _on_pages(self, name: str, size: tuple[int, int]) -> tuple[Region, ...]:
-        assert self.saved is not None
-        if (given := self.saved.of(name, size)).lasting:
-            raise UnseeError('a region in a PDF needs its "frame", which is the page from 0')
-        return given.regions
-
     def _pdf(
         self, job: Job, file: BinaryIO, target: Location, terms: Writing, watch: Watch
     ) -> Outcome:
         from unsee.io.pdf.redaction import hide
 
         _check_name(job.source, target, formats.is_named_as_picture, "PDF")
-        saved = partial(self._on_pages, job.name) if self.saved else None
+        saved = partial(_on_pages, self.saved, job.name) if self.saved else None
         with _writing(target), target.staged(terms) as path, path.open("wb") as out:
             summary = hide(file, self.redactor, saved, out, self.pdfs, watch.reached)
         return _pdf_outcome(job, summary)

@@ -20,7 +20,7 @@ import unsee
 from unsee.cli import options, report
 from unsee.core import errors
 
-_COMMANDS = ("hide", "scan", "check", "live", "serve", "train", "audit", "sweep", "demo")
+_COMMANDS = ("hide", "scan", "check", "live", "review", "serve", "train", "audit", "sweep", "demo")
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
@@ -68,7 +68,7 @@ def _described(error: Exception) -> str:
 def main() -> None:
     gc.freeze()  # the libraries' objects need no collecting, now or on the way out
     sys.stderr = sys.stderr or io.StringIO()  # or print would fall back on the picture's pipe
-    outlives_its_reader = sys.argv[1:2] in (["live"], ["serve"])
+    outlives_its_reader = sys.argv[1:2] in (["live"], ["review"], ["serve"])
     if hasattr(signal, "SIGPIPE") and not outlives_its_reader:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -6,15 +6,21 @@ import os
 import re
 import socket
 from argparse import ArgumentParser
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from unsee.cli import options, report
 from unsee.core import extras
 from unsee.core.errors import UnseeError
+from unsee.pipeline.settings import Settings
 
-_MOST_HEADER_BYTES = 2**21  # regions travel in the query
+if TYPE_CHECKING:
+    from unsee.web.guard import Access
+    from unsee.web.review.local import LocalFiles
+
+_MOST_HEADER_BYTES = 2**21  # regions may travel in the query
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -83,6 +89,45 @@ def _listening(host: str, port: int) -> socket.socket:
         ) from None
 
 
+def until_stopped(
+    settings: Settings,
+    key: Path | None,
+    access: "Access",
+    on_listening: Callable[[str], None],
+    place: tuple[str, int] = ("127.0.0.1", 0),
+    local: "LocalFiles | None" = None,
+) -> None:
+    """`on_listening` is given the server's address."""
+    import uvicorn
+
+    from unsee.web import app, connection
+
+    redactor, _ = options.randomised(settings, key)
+    report.warn(line.removeprefix("Warning: ") for line in report.filters_warnings(redactor))
+    config = uvicorn.Config(
+        app.made(redactor, access, local),
+        http=connection.Connection,
+        ws="none",
+        lifespan="off",
+        log_level="error",
+        access_log=False,  # a query may hold a file's name or a secret word
+        h11_max_incomplete_event_size=_MOST_HEADER_BYTES,
+        timeout_graceful_shutdown=5,
+    )
+    host, port = place
+    with _listening(host, port) as listener, suppress(KeyboardInterrupt):
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
+            host, f"[{host}]" if ":" in host else host
+        )
+        on_listening(f"http://{name}:{listener.getsockname()[1]}")
+        uvicorn.Server(config).run([listener])
+
+
+def _announce(address: str) -> None:
+    print(f"Review page: {address}/\nAPI: {address}/docs\nCtrl-C ends it.", flush=True)
+
+
 def run(
     *,
     port: int,
@@ -93,34 +138,13 @@ def run(
     **given: Any,
 ) -> int:
     extras.check("serve", "the server")
-    import uvicorn
-
-    from unsee.web import app, connection, guard
+    from unsee.web import guard
 
     token, settings = _token(token_file), options.settings(given)
     if token is None and not guard.is_loopback(host):
         raise UnseeError(
             "listening beyond loopback needs a token: give --token-file or UNSEE_TOKEN"
         )
-    redactor, _ = options.randomised(settings, key)
-    report.warn(line.removeprefix("Warning: ") for line in report.filters_warnings(redactor))
     access = guard.Access(token, frozenset(name.lower() for name in (host, *names)))
-    config = uvicorn.Config(
-        app.made(redactor, access),
-        http=connection.Connection,
-        ws="none",
-        lifespan="off",
-        log_level="error",
-        access_log=False,  # a query may hold a file's name or a secret word
-        h11_max_incomplete_event_size=_MOST_HEADER_BYTES,
-        timeout_graceful_shutdown=5,
-    )
-    with _listening(host, port) as listener, suppress(KeyboardInterrupt):
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
-            host, f"[{host}]" if ":" in host else host
-        )
-        address = f"http://{name}:{listener.getsockname()[1]}"
-        print(f"Review page: {address}/\nAPI: {address}/docs\nCtrl-C ends it.", flush=True)
-        uvicorn.Server(config).run([listener])
+    until_stopped(settings, key, access, _announce, (host, port))
     return 0

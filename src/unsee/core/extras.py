@@ -7,7 +7,7 @@ from unsee.core.errors import UnseeError
 _TRAIN = ("torch", "onnx", "scipy", "sklearn", "matplotlib", "jinja2", "charset_normalizer")
 _NEEDS = {
     "text": ("rapidocr", "stdnum", "phonenumbers", "regex"),
-    "serve": ("fastapi", "uvicorn"),
+    "serve": ("fastapi", "uvicorn", "python_multipart"),
     "ray": ("ray",),
     "remote": ("fsspec",),
     "camera": ("pyvirtualcam",),

@@ -80,6 +80,11 @@ class Given:
         for one in unused.values():
             raise UnseeError(f"a region from {one.start:g} s to {one.end:g} s is in no frame")
 
+    def on_pages(self) -> tuple[Region, ...]:
+        if self.lasting:
+            raise UnseeError('a region in a PDF needs its "frame", which is the page from 0')
+        return self.regions
+
     def in_frames(self, durations: Sequence[float]) -> tuple[Region, ...]:
         """For a picture whose frames last this many seconds."""
         starts = [0, *accumulate(durations)]

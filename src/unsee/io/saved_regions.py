@@ -39,7 +39,7 @@ class Entry:
     lasting: tuple[Lasting, ...] = ()
 
 
-def _note(region: Region) -> dict[str, str]:
+def note(region: Region) -> dict[str, str]:
     return {"note": _FOUND_BY + finder(region)} if finder(region) else {}
 
 
@@ -48,7 +48,7 @@ def rows(entry: Entry) -> Iterator[dict[str, Any]]:
     for region in entry.regions:
         time = {"time": round(entry.times[region.frame], 6)} if region.frame in entry.times else {}
         row = {"kind": region.kind, "frame": region.frame, **time, "polygon": region.polygon}
-        yield row | _note(region)
+        yield row | note(region)
 
 
 def _listed(rows: Iterable[str], indent: int) -> str:
@@ -62,7 +62,7 @@ def _lasting_row(lasting: Lasting) -> str:
     head |= {"fill": None, "from": round(lasting.start, 6), "to": round(lasting.end, 6)}
     keyframes = ({"time": round(t, 6), "polygon": one.polygon} for t, one in lasting.keyframes)
     listed = _listed(map(json.dumps, keyframes), 6)
-    return f'{json.dumps(head | _note(first))[:-1]}, "keyframes": {listed}}}'
+    return f'{json.dumps(head | note(first))[:-1]}, "keyframes": {listed}}}'
 
 
 def dumps(
@@ -193,13 +193,31 @@ def listed(text: str) -> tuple[Region, ...]:
         raise UnseeError(f"cannot use the list of regions: {error}") from None
 
 
-def _document(data: bytes) -> list[Entry]:
+def _document(data: bytes | str) -> list[Entry]:
     match json.loads(data, object_pairs_hook=_once_each):
         case {"version": int(version)} if version > VERSION:
             raise UnseeError(f"it has version {version}, which needs a newer unsee")
         case {"version": 1 | 2 as version, "pictures": list(pictures)}:
             return [_entry(fields, int(version)) for fields in pictures]
     raise UnseeError('it needs "version": 1 and "pictures", as scan --json writes')
+
+
+def document(text: str) -> list[Entry]:
+    try:
+        return _document(text)
+    except (ValueError, RecursionError) as error:
+        raise UnseeError(f"cannot use the regions: {error}") from None
+
+
+def given(entries: list[Entry], size: tuple[int, int]) -> Given:
+    """Those of all these entries, for a file of this size."""
+    for entry in entries:
+        if entry.size not in (None, size):
+            raise UnseeError(
+                "it is {}×{}, but its regions are for {}×{}".format(*size, *entry.size or ())
+            )
+    regions = tuple(region for entry in entries for region in entry.regions)
+    return Given(regions, tuple(one for entry in entries for one in entry.lasting))
 
 
 def _without_extras(fields: dict[str, Any]) -> dict[str, Any]:
@@ -245,13 +263,7 @@ class SavedRegions:
         if not listed:
             paths = " or ".join(map(str, self._files))
             raise UnseeError(f"it is not listed in {paths}; names there count from here")
-        for entry in listed:
-            if entry.size not in (None, size):
-                raise UnseeError(
-                    "it is {}×{}, but its regions are for {}×{}".format(*size, *entry.size or ())
-                )
-        regions = tuple(region for entry in listed for region in entry.regions)
-        return Given(regions, tuple(one for entry in listed for one in entry.lasting))
+        return given(listed, size)
 
     def _listed(self, name: str, path: Path) -> list[Entry]:
         if own := self._files[path].get(_identity(name)):

@@ -9,14 +9,13 @@ from pathlib import PurePosixPath
 from urllib.parse import quote, unquote
 
 from fastapi import HTTPException, Response
-from PIL import Image
 
 from unsee.core.errors import NotAPictureError, UnseeError
 from unsee.detectors import registry
 from unsee.io import pdf, saved_regions
 from unsee.io.pdf import document
 from unsee.io.pdf import redaction as pdfs
-from unsee.io.pictures import conversion, formats, redaction
+from unsee.io.pictures import formats, redaction
 from unsee.io.pictures.picture import Picture
 from unsee.pipeline import exceptions
 from unsee.pipeline.redactor import Redactor
@@ -82,7 +81,7 @@ def _disposition(name: str, format: str) -> str:
     )
 
 
-def scan(own: Redactor, asked: schema.Search, password: str | None, body: bytes) -> Response:
+def scan(own: Redactor, password: str | None, asked: schema.Search, body: bytes) -> Response:
     redactor = _redactor(own, asked)
     if not redactor.searches:
         redactor.check_finds_all()
@@ -104,7 +103,7 @@ def scan(own: Redactor, asked: schema.Search, password: str | None, body: bytes)
     return Response(found.model_dump_json(exclude_none=True), media_type="application/json")
 
 
-def hide(own: Redactor, asked: schema.Hiding, password: str | None, body: bytes) -> Response:
+def hide(own: Redactor, password: str | None, asked: schema.Hiding, body: bytes) -> Response:
     if asked.regions is not None and (asked.kinds or asked.match or asked.threshold):
         raise UnseeError(
             "regions looks for nothing, so kinds, match and threshold do not go with it"
@@ -125,20 +124,3 @@ def hide(own: Redactor, asked: schema.Hiding, password: str | None, body: bytes)
     if asked.name is not None:
         headers["Content-Disposition"] = _disposition(asked.name, format)
     return Response(data, 200, headers, media_type)
-
-
-def view(frame: int, body: bytes) -> Response:
-    """One frame as any browser shows it, upright as regions count it."""
-    frames = _read(body).frames
-    if frame >= len(frames):
-        raise UnseeError(f"it has no frame {frame}")
-    image = conversion.to_pillow(frames[frame])
-    if image.mode not in ("RGB", "RGBA"):
-        image = (
-            image.convert("RGBA")
-            if image.has_transparency_data
-            else Image.fromarray(frames[frame].canvas.rgb())
-        )
-        image.info.pop("icc_profile", None)
-    image.save(png := BytesIO(), "PNG", compress_level=1)
-    return Response(png.getvalue(), 200, {"X-Unsee-Frames": str(len(frames))}, "image/png")

@@ -102,9 +102,11 @@ class Hiding(Search):
 
 
 class Region(BaseModel):
-    kind: str
-    frame: int
-    polygon: list[tuple[int | float, int | float]]
+    kind: str = Field(description="Its label, such as code or face.")
+    frame: int = Field(description="The frame or page, counted from 0.")
+    polygon: list[tuple[int | float, int | float]] = Field(
+        description="Its corners in order, each as [x, y] from the top left of the upright picture."
+    )
     note: str | _Absent = Field(None, description="Send it back, and the region keeps its fill.")
 
 
@@ -146,7 +148,7 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
         408: "The body took too long to arrive.",
         409: "The regions, patterns or exceptions cannot be used, or a kind's model is missing.",
         413: f"The body is over {MOST_BYTES // 2**20} MiB.",
-        415: "The body is neither a PDF nor a picture in a known format.",
+        415: "The body, or the form's file, is neither a PDF nor a picture in a known format.",
         422: f"An option is wrong, or the picture is damaged or over {MOST_PIXELS // 10**6} MP.",
         429: f"{MOST_WAITING} requests, or too many bytes, are held already. Try again.",
         503: "There is not enough memory for it, or the GPU failed.",

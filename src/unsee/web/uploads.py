@@ -27,8 +27,8 @@ Work = Callable[[bytes], Response]
 _is_abandoned = ContextVar[Event]("is_abandoned")
 
 
-def _too_large() -> HTTPException:
-    return HTTPException(413, f"the body is over the limit of {MOST_BYTES // 2**20} MiB")
+def _too_large(most: int) -> HTTPException:
+    return HTTPException(413, f"the body is over the limit of {most // 2**20} MiB")
 
 
 def _busy() -> HTTPException:
@@ -89,12 +89,12 @@ class Uploads:
             raise _busy()
         self._held[ticket] = size
 
-    async def _receive(self, request: Request, body: bytearray, ticket: object) -> None:
+    async def _receive(self, request: Request, body: bytearray, ticket: object, most: int) -> None:
         try:
             async with asyncio.timeout(PATIENCE):
                 async for chunk in request.stream():
-                    if len(body) + len(chunk) > MOST_BYTES:
-                        raise _too_large()
+                    if len(body) + len(chunk) > most:
+                        raise _too_large(most)
                     self._hold(ticket, len(body) + len(chunk))
                     body += chunk
         except (TimeoutError, ClientDisconnect):
@@ -119,13 +119,13 @@ class Uploads:
             raise answer
         return answer
 
-    async def _serve(self, request: Request, work: Work, send: Send) -> None:
+    async def _serve(self, request: Request, work: Work, most: int, send: Send) -> None:
         if len(self._held) >= MOST_WAITING:
             raise _busy()
         ticket, body, answer = object(), bytearray(), Response()
         self._held[ticket] = 0
         try:
-            await self._receive(request, body, ticket)
+            await self._receive(request, body, ticket, most)
             answer = await self._answer(request, work, body)
             body.clear()
             self._hold(ticket, len(answer.body))
@@ -139,9 +139,7 @@ class Uploads:
             body.clear()
             answer.body = b""
 
-    def handle(self, request: Request, work: Work) -> Response:
-        if int(request.headers.get("content-length", 0)) > MOST_BYTES:
-            raise _too_large()
-        if request.headers.get("content-type", "").lower().startswith("multipart/"):
-            raise HTTPException(415, "send the picture as the raw body, not in a form")
-        return _Deferred(partial(self._serve, request, work))
+    def handle(self, request: Request, work: Work, most: int = MOST_BYTES) -> Response:
+        if int(request.headers.get("content-length", 0)) > most:
+            raise _too_large(most)
+        return _Deferred(partial(self._serve, request, work, most))

@@ -51,6 +51,17 @@ def _opened(clip: Clip, *, with_sound: bool) -> Iterator[Reader]:
         yield Reader(container, clip.file, header, with_sound=with_sound)
 
 
+def _share(frame: Planes, source: Reader) -> float:
+    return min(frame.video.time / source.duration, 1) if source.duration else 0
+
+
+def unfiltered(clip: Clip) -> Iterator[Planes]:
+    with _opened(clip, with_sound=False) as source:
+        for frame in source.frames(None):
+            clip.on_progress(_share(frame, source))
+            yield frame
+
+
 def _summary(clip: Clip, source: Reader) -> Summary:
     return Summary(source.layout.size, clip.keeps_regions, len(source.sounds), source.left_behind())
 
@@ -59,7 +70,7 @@ def _noted(
     clip: Clip, source: Reader, summary: Summary, frame: Planes, own: Sequence[Region]
 ) -> None:
     summary.add(frame.video.time, own)
-    clip.on_progress(min(frame.video.time / source.duration, 1) if source.duration else 0)
+    clip.on_progress(_share(frame, source))
 
 
 def _found(
@@ -84,7 +95,7 @@ def _beside_encoder(pairs: Iterator[_Item]) -> Iterator[_Item]:
     yield from pairs
 
 
-def _span(frame: Planes) -> tuple[float, float]:
+def span(frame: Planes) -> tuple[float, float]:
     return frame.video.time, float(frame.video.duration * fraction(frame.video.time_base))
 
 
@@ -177,7 +188,7 @@ def hide(
             summary.tracks = tracks = Tracks() if clip.spared else None
             frames = stack.enter_context(ahead(source.frames(writer)))
             pairs = (
-                _without(saved(summary.size), clip.spared, tracks).by_frame(frames, _span)
+                _without(saved(summary.size), clip.spared, tracks).by_frame(frames, span)
                 if saved
                 else _found(frames, source, redactor, memory, tracks, clip.spared)
             )

@@ -1,0 +1,141 @@
+// Files coming in, and results going out.
+
+import { counted, download } from "../dom.js";
+import { ask, post } from "../server.js";
+import { zipped } from "../zip.js";
+import { open, replaceAll } from "./edits.js";
+import { reviewOf } from "./review.js";
+import { docs, say, session, update } from "./store.js";
+
+const MOST_FILES = 500;
+const MEANT =
+  /\.(a?png|jpe?g|webp|avif|hei[cf]|tiff?|gif|bmp|pdf|mp4|m4v|mov|mkv|webm|avi|m?2?ts)$/i;
+
+/** Runs an action, and tells the person if it fails. @param {() => Promise<unknown>} action */
+export const attempt = (action) => action().catch((error) => say(error.message, true));
+
+/** @param {File[]} files @param {number} others Files in folders that are no pictures. */
+export function take(files, others = 0) {
+  const most = session.settings?.mostBytes ?? 0;
+  if (docs().length + files.length > MOST_FILES) {
+    return say(`The page takes up to ${MOST_FILES} files. For more, use unsee hide.`, true);
+  }
+  open(files.filter(({ size }) => size <= most).map((file) => ({ file, name: file.name })));
+  const large = files.filter(({ size }) => size > most).map(({ name }) => name);
+  if (large.length) {
+    say(`Over the limit of ${most / 2 ** 20} MiB: ${large.join(", ")}. Use unsee hide.`, true);
+  } else if (others) say(`Left out: ${counted(others, "file")} of other kinds.`);
+}
+
+/** @param {FileSystemEntry} entry @returns {Promise<File[]>} */
+async function filesIn(entry) {
+  if (entry.isFile) {
+    const own = /** @type {FileSystemFileEntry} */ (entry);
+    return [await new Promise((resolve, reject) => own.file(resolve, reject))];
+  }
+  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
+  /** @type {FileSystemEntry[]} */
+  const inside = [];
+  for (let before = -1; inside.length > before; ) {
+    before = inside.length;
+    inside.push(...(await new Promise((resolve, reject) => reader.readEntries(resolve, reject))));
+  }
+  const shown = inside.filter(({ name }) => !name.startsWith("."));
+  shown.sort((a, b) => a.name.localeCompare(b.name));
+  return (await Promise.all(shown.map(filesIn))).flat();
+}
+
+/** Dropped or pasted. @param {DataTransfer} transfer */
+export async function receive(transfer) {
+  const items = [...transfer.items].filter(({ kind }) => kind === "file");
+  const entries = items.map((item) => item.webkitGetAsEntry());
+  const folders = entries.flatMap((entry) => (entry?.isDirectory ? [entry] : []));
+  const named = items.flatMap((item, n) => (!entries[n]?.isDirectory && item.getAsFile()) || []);
+  const inside = (await Promise.all(folders.map(filesIn))).flat();
+  const meant = inside.filter(({ name }) => MEANT.test(name));
+  if (folders.length && !meant.length && !named.length) {
+    say("That folder holds no picture, PDF or clip.", true);
+  } else take([...named, ...meant], inside.length - meant.length);
+}
+
+/** @param {Source} source @param {string} mark */
+const nameOf = ({ name }, mark = "") => name.replace(/(\.[^.]*)?$/, (end) => `${mark}.unsee${end}`);
+
+/** Once their outputs are ready. An edit calls it off. @param {Doc[]} chosen */
+export function request(chosen) {
+  update({ waiting: chosen.map(({ source }) => source.id) });
+}
+
+/** @param {Review[]} reviews @returns {Promise<string>} What was done. */
+async function sent(reviews) {
+  /** @type {Map<string, Blob>} */
+  const files = new Map();
+  const places = [];
+  for (const { source, result, plan } of reviews) {
+    if (source.local) {
+      await post(`files/${source.local.number}/save`, result);
+      source.delivered = plan;
+      places.push(source.local.target);
+      continue;
+    }
+    let name = nameOf(source);
+    for (let number = 2; files.has(name); number++) name = nameOf(source, ` (${number})`);
+    files.set(name, /** @type {Blob} */ (result));
+  }
+  const [first] = files;
+  if (files.size > 1) download(await zipped([...files]), "unsee.zip");
+  else if (first) download(new Blob([first[1]], { type: "application/octet-stream" }), first[0]);
+  for (const { source, plan } of reviews) source.delivered = plan;
+  const saved = places.length > 1 ? counted(places.length, "file") : places[0];
+  const parts = [saved && `Saved ${saved}.`, first && `Downloaded ${counted(files.size, "file")}.`];
+  return parts.filter(Boolean).join(" ");
+}
+
+export function deliver() {
+  const reviews = docs()
+    .filter(({ source }) => session.waiting.includes(source.id))
+    .map(reviewOf);
+  for (const { source, plan, isSearched } of reviews) if (isSearched) source.requested = plan;
+  if (!reviews.length || !reviews.every(({ result, error }) => result || error)) return;
+  session.waiting = [];
+  const failed = reviews.filter(({ result }) => !result).map(({ source }) => source.name);
+  attempt(async () => {
+    const done = await sent(reviews.filter(({ result }) => result));
+    say(
+      failed.length ? `${done} FAILED, and left out: ${failed.join(", ")}.` : done,
+      !!failed.length,
+    );
+  });
+}
+
+/** @param {Review} review */
+export async function copy({ source, result }) {
+  const options = { frame: source.frame, exact: true };
+  const png = /** @type {Promise<Blob>} */ (ask("view", /** @type {Blob} */ (result), options));
+  try {
+    await navigator.clipboard.write([new ClipboardItem({ "image/png": png })]);
+    say("The result is on the clipboard.");
+  } catch {
+    say(
+      "The browser refused, so the clipboard was NOT changed. Download the result instead.",
+      true,
+    );
+  }
+}
+
+/** @param {Review} review */
+export function saveRegions({ source, saved }) {
+  download(new Blob([saved], { type: "application/json" }), `${source.name}.regions.json`);
+}
+
+/** @param {Source} source @param {File} file */
+export async function loadRegions(source, file) {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const saved = new TextDecoder(bytes[0] === 0xff ? "utf-16" : "utf-8").decode(bytes);
+  const options = { saved, name: source.name, password: source.password };
+  const things = /** @type {Thing[]} */ (
+    await ask("load", /** @type {Blob} */ (source.file), options)
+  );
+  replaceAll(source, things);
+  say(`Loaded ${counted(things.length, "region")}, in place of the search.`);
+}
