@@ -41,7 +41,7 @@ GIVE = """([kind, bytes]) => {
 }"""
 SLOWLY = """seed => {
     const real = fetch;
-    const late = () => new Promise(go => setTimeout(go, 400 * ((seed = seed * 48271 % 65537) / 65537)));
+    const late = () => new Promise(go => setTimeout(go, (seed = seed * 48271 % 65537) / 160));
     fetch = async (...given) => { const reply = await real(...given); await late(); return reply; };
 }"""
 
@@ -55,7 +55,7 @@ def chromium():
 @pytest.fixture(scope="module")
 def address(chromium):
     with served() as client:
-        yield str(client.base_url)
+        yield str(client.base_url).rstrip("/")
 
 
 @pytest.fixture
@@ -72,7 +72,7 @@ def two_codes():
 
 
 def animation(format="GIF", sizes=((400, 300),) * 3):
-    first, *others = (Image.fromarray(background(*size, seed=n)) for n, size in enumerate(sizes))
+    first, *others = (Image.fromarray(background(*size, seed=n) & 192) for n, size in enumerate(sizes))
     return encoded(first, format, save_all=True, append_images=others, duration=100)
 
 
@@ -406,7 +406,8 @@ def test_the_check_is_of_the_result_and_no_state_has_a_serious_finding_of_axe(ch
 def test_a_wrong_token_and_a_stopped_server_say_what_to_do(chromium, tmp_path):
     (tmp_path / "token").write_text(TOKEN)
     with ExitStack() as stack, ExitStack() as server:
-        address = str(server.enter_context(served("--token-file", tmp_path / "token")).base_url)
+        client = server.enter_context(served("--token-file", tmp_path / "token"))
+        address = str(client.base_url).rstrip("/")
         with visited(chromium, f"{address}/docs") as docs:
             docs["file"].set_input_files(
                 {"name": "a.png", "mimeType": "image/png", "buffer": PHOTO}

@@ -20,31 +20,36 @@ from unsee.pipeline.tracking.changes import Motion
 from unsee.pipeline.tracking.search import Find
 
 _TOUCHING, _CROSSING, _REPEATED = 0.02, 0.3, 0.55  # intersections over unions
-_FOLLOWS, _RETURNS, _SURVIVES_CUT, _LEAD = 0.75, 0.85, 0.92, 0.08  # correlations
+_FOLLOWS, _RETURNS, _SURVIVES_CUT, _LEAD = 0.88, 0.91, 0.95, 0.08  # correlations
 _MOST_UNSEEN, _LEAST_CROSSING, _MOST_CROSSING, _MOST_LOST = 8, 12, 50, 75  # frames
 _REMEMBERED = 6  # lost things
-_SIDE, _ZOOMS = 24, (1, 0.87, 1.15)
+_SIDE, _AROUND, _ZOOMS = 32, 56, (1, 0.9, 1.1)
 
 
-def _patch(grey: Pyramid, outline: Array, share: float, side: int) -> Array:
-    low, high = outline.min(axis=0), outline.max(axis=0)
-    (x, y), (width, height) = ((low + high) / 2).tolist(), (share * (high - low) + 1).tolist()
-    return grey.cut(Window(x, y, width, height, 0), side)
+def _patch(grey: Pyramid, outline: Array, sides: Array, side: int) -> Array:
+    (x, y), (width, height) = polygons.centre(outline).tolist(), sides.tolist()
+    return cv2.blur(grey.cut(Window(x, y, width, height, 0), side), (2, 2))
 
 
-def _look(grey: Pyramid, outline: Array) -> Array:
-    """Of its middle, since its margin shows the background."""
-    return _patch(grey, outline, 0.6, _SIDE)
+class _Look:
+    """Of an outline's middle, since its margin shows the background."""
 
+    def __init__(self, grey: Pyramid, outline: Array) -> None:
+        self._sides = 0.6 * np.ptp(outline, axis=0) + 1
+        self._patch = _patch(grey, outline, self._sides, _SIDE)
+        # What a match loses by falling between pixels, which is much for a code or for print
+        shifted = self._patch[1:, 1:], self._patch[:-1, :-1]
+        self._loss = (1 - float(cv2.matchTemplate(*shifted, cv2.TM_CCOEFF_NORMED)[0, 0])) / 4
 
-def _likeness(look: Array, grey: Pyramid, outline: Array, enough: float = 1) -> float:
-    best = -1.0
-    for zoom in _ZOOMS:
-        around = _patch(grey, outline, 1.1 * zoom, round(_SIDE * 1.1 / 0.6))
-        best = max(best, float(cv2.matchTemplate(around, look, cv2.TM_CCOEFF_NORMED).max()))
-        if best >= enough:
-            break
-    return best
+    def likeness(self, grey: Pyramid, outline: Array, enough: float = 1) -> float:
+        """With what lies about the middle of this outline."""
+        best = -1.0
+        for zoom in _ZOOMS:
+            around = _patch(grey, outline, self._sides * zoom * _AROUND / _SIDE, _AROUND)
+            scores = cv2.matchTemplate(around, self._patch, cv2.TM_CCOEFF_NORMED)
+            if (best := max(best, float(scores.max()) + self._loss)) >= enough:
+                break
+        return best
 
 
 @dataclass(eq=False)
@@ -53,9 +58,9 @@ class _Chain:
 
     label: str
     outline: Array
-    looks: dict[int, Array]
+    looks: dict[int, _Look]
     """By number: each thing as it was when nothing last touched it."""
-    last: Array
+    last: _Look
     """As it was in the last frame."""
     velocity: Array = field(default_factory=lambda: np.zeros(2, np.float32))
     unseen: int = 0
@@ -70,7 +75,7 @@ class _Chain:
 @dataclass(frozen=True, eq=False)
 class _Lost:
     number: int
-    look: Array
+    look: _Look
     chain: _Chain
     frame: int
     newest: int
@@ -101,7 +106,7 @@ class Linker:
         """The last frame's tracks, by number. One that was only carried there has a score of 0."""
 
     def _new(self, label: str, outline: Array, grey: Pyramid) -> _Chain:
-        look = _look(grey, outline)
+        look = _Look(grey, outline)
         chain = _Chain(label, outline, {self._newest + 1: look}, look)
         self._newest += not self._recognised(chain, grey)
         return chain
@@ -113,13 +118,13 @@ class Linker:
     def _recognised(self, chain: _Chain, grey: Pyramid) -> bool:
         """Give it a lost number, if it clearly looks like that thing and like no other."""
         near = [one for one in self._lost if one.newest < min(chain.looks) and one.is_near(chain)]
-        scores = [_likeness(one.look, grey, chain.outline) for one in near]
+        scores = [one.look.likeness(grey, chain.outline) for one in near]
         *_, second, best = [-1, -1, *sorted(scores)]
         if best < max(_RETURNS, second + _LEAD):
             return False
         self._lost.remove(lost := near[scores.index(best)])
         chain.looks, chain.crossed = {lost.number: lost.look}, 0
-        chain.last, chain.age = _look(grey, chain.outline), lost.chain.age
+        chain.last, chain.age = _Look(grey, chain.outline), lost.chain.age
         return True
 
     def _continued(
@@ -132,7 +137,7 @@ class Linker:
             is_alone = len(outlines) == 1
             is_clear = is_alone and chain.crossed > _LEAST_CROSSING
             is_clear = is_clear and any(
-                _likeness(look, grey, outlines[0]) > _SURVIVES_CUT for look in chain.looks.values()
+                look.likeness(grey, outlines[0]) > _SURVIVES_CUT for look in chain.looks.values()
             )
             is_over = (is_apart and not is_alone) or is_clear or chain.crossed > _MOST_CROSSING
             if is_over or motion.is_new_shot:
@@ -143,13 +148,13 @@ class Linker:
         least = _SURVIVES_CUT if motion.is_cut else _FOLLOWS
         own, *others = outlines
         made = [self._new(chain.label, outline, grey) for outline in others]
-        if not motion.is_still and _likeness(chain.last, grey, own, least) < least:
+        if not motion.is_still and chain.last.likeness(grey, own, least) < least:
             if not motion.is_cut:
                 self._lose(chain)
             return [self._new(chain.label, own, grey), *made]
         step = (polygons.centre(own) - polygons.centre(chain.outline)) / (chain.unseen + 1)
         chain.velocity, chain.age = (chain.velocity + step) / 2, chain.age + 1
-        chain.outline, chain.last, chain.unseen = own, _look(grey, own), 0
+        chain.outline, chain.last, chain.unseen = own, _Look(grey, own), 0
         return [chain, *made]
 
     def _joined(self, chains: list[_Chain], outlines: dict[_Chain, Array]) -> None:

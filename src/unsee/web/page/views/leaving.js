@@ -39,7 +39,9 @@ function dropped(original, check) {
   if (!original || !check || original.failure) return "";
   const kept = new Set(check.findings.map(({ kind }) => kind));
   const gone = [...new Set(original.findings.map(({ kind }) => kind)).difference(kept)];
-  return gone.length ? `Dropped: ${gone.join(", ")}.` : "It had no telling metadata to drop.";
+  return gone.length
+    ? `Dropped: ${gone.join(", ")}.`
+    : "The original had no metadata that the check knows of.";
 }
 
 /** @param {Review} review @param {Info} info */
