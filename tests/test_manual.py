@@ -24,7 +24,9 @@ pytestmark = pytest.mark.slow
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # Training takes minutes and the rest needs devices or a package, so these are only parsed here.
-PARSED = re.compile(r"unsee (train|audit|sweep|live|review|serve|demo)|--clipboard|--engine ray|,notes")
+PARSED = re.compile(
+    r"unsee (train|audit|sweep|live|review|serve|demo)|--clipboard|--engine ray|,notes"
+)
 
 
 def named(page):

@@ -117,7 +117,7 @@ def test_a_360_degree_clip_stays_one(call, hide, tmp_path, given, container, mad
 
 
 def test_labels_are_copied_and_listed(hide, tmp_path):
-    files = {"images/a.png": encoded(photo()), "labels/a.TXT": b"0 .5 .5 .1 .1", "notes.md": b"x"}
+    files = {"images/a.png": encoded(photo()), "labels/a.TXT": b"BMW\nAudi\n" * 9, "notes.md": b"x"}
     for name, data in files.items():
         (path := tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
@@ -148,6 +148,9 @@ def zipped(data):
         ("a.json", b'{"imageData": "%s"}' % base64.b64encode(encoded(photo(), "JPEG"))),
         ("a.txt", encoded(photo(), "PPM")),
         ("a.bin", b"header" + encoded(photo())),
+        ("b.json", base64.b64encode(b"\xff\xd8\xff\xe1\x23\x30" + bytes(99))),
+        ("c.json", base64.b64encode(encoded(photo(), "WEBP"))),
+        ("a.y4m", b"YUV4MPEG2 W16 H16 F25:1 C420\nFRAME\n" + b"x" * 384),
         ("a.svg", b"<svg/>"),
         ("a.pdf", b"%PDF-1.4"),
         ("a.zip", zipped(encoded(photo(), "BMP"))),

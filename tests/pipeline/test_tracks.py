@@ -12,6 +12,7 @@ import pytest
 import skimage.data
 from pictures import background, encoded, photo
 from PIL import Image
+from writing import written
 
 from unsee.core import keyframes, polygons
 
@@ -117,6 +118,30 @@ def test_a_region_lasts_moves_and_has_its_own_fill(call, tmp_path):
     lefts = [int(row.argmax()) if row.any() else None for row in rows]
     assert lefts == [None, 10, 10, 10, 50, 90, 130, 170, 210, None]
     assert all(40 <= row.sum() <= 44 for row in rows[1:9])
+
+
+def test_a_region_covers_a_frame_that_is_held_and_may_leave_the_picture(call, tmp_path):
+    clips.write(tmp_path / "a.mkv", [background(*SIZE)] * 4, times=[0, 40, 5000, 9000])
+    away = [
+        {"time": 2, "polygon": SQUARE},
+        {"time": 4, "polygon": (np.array(SQUARE) + 900).tolist()},
+    ]
+    call(*saved(tmp_path, "a.mkv", {"from": 2, "to": 6, "keyframes": away}), "--fill", "#ff00ff")
+    assert [paint.any() for paint in painted(tmp_path / "a.unsee.mkv")] == [0, 1, 0, 0]
+
+
+def test_a_number_that_two_saved_tracks_have_is_refused(call, tmp_path):
+    clips.write(tmp_path / "a.mp4", [background(*SIZE)] * 2)
+    words = saved(tmp_path, "a.mp4", *({"track": 1, "kind": n, "polygon": SQUARE} for n in "ab"))
+    assert "two tracks 1" in call(*words, "--except-track", "1")[2]
+
+
+@pytest.mark.slow
+def test_a_number_does_not_pass_to_other_writing(call, tmp_path):
+    pages = [written(f"Call ⟦+44 20 7946 09{end}⟧", canvas=(340, 70)) for end in ("58", "53")]
+    clips.write(tmp_path / "a.mp4", [np.array(page[0]) for page in pages for _ in range(3)])
+    call("hide", "a.mp4", "--kinds", "pii", "--fill", "#ff00ff", "--except-track", "1")
+    assert [paint.any() for paint in painted(tmp_path / "a.unsee.mp4")] == [0, 0, 0, 1, 1, 1]
 
 
 @pytest.mark.parametrize(("version", "expected"), [(1, [1, 0]), (2, [1, 1])])

@@ -30,7 +30,7 @@ def chromium():
 def visited(browser, address, device=DESKTOP, *, checks=False):
     """A request to any other host, or an error in a script, fails the test.
 
-    Unless `checks` is set, the check of each result is not asked for, which saves much time.
+    Unless `checks` is set, the slow check of each result is replaced by one that finds nothing.
     """
     context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **device)
     page, urls, errors = context.new_page(), [], []
@@ -47,7 +47,8 @@ def visited(browser, address, device=DESKTOP, *, checks=False):
 
 _NO_CHECKS = """{
     const real = fetch;
-    fetch = (url, ...rest) => url === "/page/check" ? new Promise(() => {}) : real(url, ...rest);
+    const empty = { findings: [], warnings: [], failure: "", sought: [], missing: {} };
+    fetch = async (url, ...all) => url === "/page/check" ? Response.json(empty) : real(url, ...all);
 }"""
 
 

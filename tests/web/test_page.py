@@ -72,7 +72,9 @@ def two_codes():
 
 
 def animation(format="GIF", sizes=((400, 300),) * 3):
-    first, *others = (Image.fromarray(background(*size, seed=n) & 192) for n, size in enumerate(sizes))
+    first, *others = (
+        Image.fromarray(background(*size, seed=n) & 192) for n, size in enumerate(sizes)
+    )
     return encoded(first, format, save_all=True, append_images=others, duration=100)
 
 
@@ -121,6 +123,16 @@ def test_a_region_is_drawn_moved_and_resized_on_a_turned_photo(editor):
     assert not editor.painted()[0].any()
 
 
+def test_a_box_can_be_drawn_right_beside_the_last(editor):
+    editor.open({"a.png": PLAIN})
+    editor.ready()
+    editor.paint()
+    editor.drag((50, 50), (300, 70))
+    editor.drag((48, 80), (300, 100))
+    [paint] = editor.painted()
+    assert paint[50:71, 50:301].all() and paint[80:101, 48:301].all()
+
+
 def test_a_stroke_of_the_brush_is_covered_and_little_else(editor):
     editor.open({"a.png": PLAIN})
     editor.ready()
@@ -152,6 +164,7 @@ def test_pages_may_differ_in_size(editor):
     editor.paint()
     editor.drag((200, 200), (290, 290))
     editor.button("Every page").click()
+    expect(editor["status"]).to_have_text("1 region covered in 2 of 3 pages.")
     assert [paint.any() for paint in editor.painted()] == [True, False, True]
 
 
@@ -164,7 +177,7 @@ def test_settings_belong_to_one_file_until_they_are_passed_on(editor):
             return {name: bool(decodes(archive.read(name))) for name in archive.namelist()}
 
     assert readable() == {"a.unsee.png": True, "é.unsee.png": False}
-    expect(editor["status"]).to_contain_text("FAILED, and left out: notes.png")
+    expect(editor["status"]).to_contain_text("notes.png: FAILED, and left out")
     editor.button("Use these for all 3 files").click()
     assert readable() == {"a.unsee.png": True, "é.unsee.png": True}
     editor["files"].get_by_text("notes.png").click()
@@ -186,8 +199,11 @@ def test_a_word_is_covered_here_or_everywhere(editor):
         assert [half[ink].all() for half in np.split(editor.painted()[0], 2)] == expected
         expect(editor["regions"].locator("li")).to_have_count(sum(expected))
         editor["undo"].click()
-    editor["word"].fill("quillfeather")
+    editor["word"].fill("about")
     editor["word"].press("Enter")
+    editor.page.get_by_label("Your word (2)").uncheck()
+    editor["word"].fill("quillfeather")
+    editor["word"].blur()
     assert editor.painted()[0][np.vstack([ink, ink])].all()
 
 
@@ -205,6 +221,9 @@ def test_saved_regions_give_the_same_file_in_hide_and_in_the_page(editor, call, 
     editor["regions-file"].set_input_files(tmp_path / "a.json")
     expect(editor["status"]).to_contain_text("Loaded 2 regions")
     assert editor.download() == made
+    editor.open({"b.png": PHOTO})
+    expect(editor["search-title"]).to_contain_text("b.png")
+    assert not decodes(editor.download())
 
 
 def test_a_pdf_is_edited_page_by_page(editor):
@@ -391,6 +410,8 @@ def test_the_check_is_of_the_result_and_no_state_has_a_serious_finding_of_axe(ch
         expect(editor["dropped"]).to_have_text("Dropped: comment.")
         editor.button("Leave visible 1").click()
         expect(editor["findings"]).to_contain_text("Code")
+        assert decodes(editor.download())
+        expect(editor["status"]).to_contain_text("a.gif: 1 still found")
         assert serious() == []
         editor.button("Cover it").click()
         assert not decodes(editor.download())
@@ -425,7 +446,7 @@ def test_a_wrong_token_and_a_stopped_server_say_what_to_do(chromium, tmp_path):
         editor.ready()
         server.close()
         editor["add"].click()
-        expect(editor["status"]).to_contain_text("Start it again, and press Try again")
+        expect(editor["status"]).to_contain_text("Your edits are still here")
         expect(editor["download"]).to_be_disabled()
         assert len(json.loads(editor.download("save-regions"))["pictures"][0]["regions"]) == 2
 

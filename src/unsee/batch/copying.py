@@ -3,20 +3,27 @@
 import mimetypes
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import PurePath
 from typing import BinaryIO
 
-from PIL import Image, UnidentifiedImageError
+from PIL import Image
 
 from unsee.io import pdf
 from unsee.io.pictures import formats
 
 _WILDCARDS = {"**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 _INSIDE = re.compile(
-    rb"\xff\xd8\xff[\xdb\xe0\xe1]\0|\x89PNG\r\n\x1a\n|\0\0\0.ftyp|%PDF-\d"
-    rb"|\\?/9j\\?/(4[AQ]|2w)|iVBORw0KGgo|data:image\\?/"  # in Base64, as LabelMe saves them
+    rb"\xff\xd8\xff(\xdb\0|...(JFIF|Exif|Adobe|ICC_))|\x89PNG\r\n\x1a\n|\0\0\0.ftyp|%PDF-\d"
+    rb"|RIFF....(WEBP|AVI )|GIF8[79]a"
+    # In Base64, as LabelMe saves them
+    rb"|\\?/9j\\?/[24-7][\w+/\\]{20}|iVBORw0KGgo|UklGR.{6,8}XRUJQ|R0lGOD[dl]h|SUkqA[\w+/]{20}|data:image",
+    re.DOTALL,
 )
-_ARCHIVE = re.compile(rb"PK\x03\x04|\x1f\x8b|BZh\d|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd|Rar!\x1a")
+_ARCHIVE = re.compile(
+    rb"PK\x03\x04|\x1f\x8b|BZh\d|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd|Rar!\x1a|.{257}ustar",
+    re.DOTALL,
+)
 _BLOCK, _OVERLAP = 2**22, 32
 
 
@@ -39,11 +46,26 @@ def is_wanted(name: str, globs: Iterable[str]) -> bool:
 
 
 def _is_other_picture(file: BinaryIO) -> bool:
-    """Pillow knows many formats that unsee does not take."""
-    try:
-        return Image.open(file).format not in ("HDF5", "BUFR", "GRIB")  # it only names these
-    except (UnidentifiedImageError, ValueError):
-        return False
+    """Pillow knows many formats that unsee does not take. Text may merely start like one."""
+    file.seek(0)
+    with suppress(OSError, SyntaxError, ValueError):
+        Image.open(file).load()
+        return True
+    return False
+
+
+def _is_other_clip(file: BinaryIO) -> bool:
+    import av
+
+    from unsee.io.video.pyav import open_input
+
+    file.seek(0)
+    with (
+        suppress(av.FFmpegError),
+        open_input(file, options={"protocol_whitelist": "none"}) as own,
+    ):
+        return any(stream.codec_context and stream.width for stream in own.streams.video)
+    return False
 
 
 def obstacle(file: BinaryIO, path: PurePath) -> str:
@@ -51,11 +73,11 @@ def obstacle(file: BinaryIO, path: PurePath) -> str:
     kind = (mimetypes.MimeTypes().guess_type(path.name)[0] or "").partition("/")[0]
     if formats.is_named_as_picture(path) or pdf.by_name(path) or kind in ("image", "video"):
         return "it is named as a picture, a clip or a PDF"
-    if _ARCHIVE.match(file.read(8)):
+    if _ARCHIVE.match(head := file.read(pdf.HEAD)):
         return "it is an archive, which may hold pictures"
-    file.seek(0)
-    if _is_other_picture(file):
-        return "it is a picture"
+    is_text = not re.search(rb"[\0-\x08]", head) and not head.startswith(b"YUV4MPEG")
+    if _is_other_picture(file) or (not is_text and _is_other_clip(file)):
+        return "it is a picture or a clip"
     tail = b""
     file.seek(0)
     while block := file.read(_BLOCK):

@@ -203,6 +203,8 @@ class Hiding:
                 return self._picture(job, file, target, terms)
             from unsee.io.video import clips
 
+            if self.saved:
+                self.saved.check_once(job.name, self.spared)
             _check_name(job.source, target, partial(_other_than_a_clip, container), "clip")
             with _writing(target), target.staged(terms) as path:
                 summary = clips.hide(
@@ -233,8 +235,7 @@ class Hiding:
         _check_name(job.source, target, pdf.by_name, "picture")
         picture = formats.read(file.read())
         size = picture.frames[0].canvas.size
-        durations = [frame.duration / 1000 for frame in picture.frames]
-        given = self.saved.of(job.name, size).in_frames(durations) if self.saved else None
+        given = self.saved.of(job.name, size).in_frames(picture.showings) if self.saved else None
         regions = redaction.redact(picture, self.redactor, given)
         asked = _asked(job.source, target, formats.by_name, picture.format)
         kept = frozenset((made := conversion.converted(picture, asked)).keep(self.metadata))

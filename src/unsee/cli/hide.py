@@ -37,6 +37,7 @@ def _describe(outcome: Outcome, *, redactor: Redactor, is_given: bool) -> str:
     done = [f"hid {hidden}"] if hidden else []
     done += [f"redrawn by {filter.name}" for filter in redactor.transforms]
     nothing = "no region given" if is_given else report.nothing(redactor)
+    nothing = "every region is spared" if outcome.clip and outcome.clip.tracks else nothing
     parts = [", ".join(done) or f"{nothing}, so nothing hidden"]
     if outcome.clip and (dropped := outcome.clip.dropped):
         parts.append(f"dropped {', '.join(report.counted(n, noun) for noun, n in dropped.items())}")
@@ -117,7 +118,7 @@ def declare(parser: ArgumentParser) -> None:
         "--regions",
         action="append",
         default=[],
-        type=Path,
+        type=options.on_disk,
         metavar="FILE",
         help="cover exactly these regions, from scan --json; may be repeated",
     )

@@ -3,7 +3,14 @@
 import json
 import sys
 import textwrap
-from argparse import Action, ArgumentError, ArgumentParser, Namespace, _ActionsContainer
+from argparse import (
+    Action,
+    ArgumentError,
+    ArgumentParser,
+    ArgumentTypeError,
+    Namespace,
+    _ActionsContainer,
+)
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -14,7 +21,7 @@ from unsee.cli import report
 from unsee.core import networks
 from unsee.core.errors import UnseeError, cause
 from unsee.detectors import registry
-from unsee.io import file_list, pattern_files, pdf
+from unsee.io import file_list, pattern_files, pdf, remote
 from unsee.io.locations import PIPE
 from unsee.io.video import containers
 from unsee.pipeline import exceptions, keys
@@ -40,6 +47,12 @@ class Once(Action):
         if getattr(given, self.dest) not in (None, value):
             raise ArgumentError(self, "may be given only once")
         setattr(given, self.dest, value)
+
+
+def on_disk(name: str) -> Path:
+    if remote.is_address(name):
+        raise ArgumentTypeError("it must be a file on this machine, not an address")
+    return Path(name)
 
 
 def add_search(parser: ArgumentParser) -> None:

@@ -52,7 +52,10 @@ def declare(parser: ArgumentParser) -> None:
         "--tracks", action="store_true", help="as --json, with a clip's regions joined into tracks"
     )
     parser.add_argument(
-        "--sheet", type=Path, metavar="FILE", help="draw a thumbnail of each track of one clip"
+        "--sheet",
+        type=options.on_disk,
+        metavar="FILE",
+        help="draw a thumbnail of each track of one clip",
     )
     options.add_overwrite(parser)
     options.add_pdfs(parser)

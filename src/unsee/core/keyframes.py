@@ -3,25 +3,29 @@
 import bisect
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from unsee.core import polygons
 from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
-from unsee.core.regions import Region, moved
+from unsee.core.regions import Region, is_inside, moved
 
 _Frame = TypeVar("_Frame")
-_Paired = tuple[_Frame, list[Region]]
-Span = Callable[[_Frame], tuple[float, float]]
-"""From a frame to its time and duration."""
 _INSTANT = 0.002  # seconds: containers round their times to milliseconds
 _SLACK = 0.03  # of an outline's shorter side
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+
+
+class Showing(NamedTuple):
+    """Of one frame. Times are in seconds."""
+
+    time: float
+    duration: float
+    size: tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,12 @@ class Lasting:
     end: float = math.inf
     track: int | None = None
     score: float | None = None
+
+    @property
+    def mistake(self) -> UnseeError:
+        start = f" from {self.start:g} s" * (self.start > -math.inf)
+        end = f" to {self.end:g} s" * (self.end < math.inf)
+        return UnseeError(f"a region{start}{end} is in no frame, or lies outside the picture")
 
     def is_in(self, time: float, duration: float) -> bool:
         """Whether a frame is on the screen at any moment of it."""
@@ -59,36 +69,38 @@ class Given:
     regions: tuple[Region, ...] = ()
     lasting: tuple[Lasting, ...] = ()
 
-    def by_frame(self, frames: Iterable[_Frame], span: Span[_Frame]) -> Iterator[_Paired[_Frame]]:
+    def by_frame(
+        self, frames: Iterable[tuple[_Frame, Showing]]
+    ) -> Iterator[tuple[_Frame, list[Region]]]:
         """Each frame with its regions. One that would cover no frame is a mistake."""
         waiting, number = defaultdict(list), 0
         for region in self.regions:
             waiting[region.frame].append(region)
         ahead = sorted(self.lasting, key=lambda one: -one.start)
         begun, unused = list[Lasting](), {id(one): one for one in ahead}
-        for number, frame in enumerate(frames):
-            time, duration = span(frame)
+        for number, (frame, (time, duration, size)) in enumerate(frames):
             while ahead and ahead[-1].start <= time + duration + _INSTANT:
                 begun.append(ahead.pop())
             begun = [one for one in begun if one.end + _INSTANT >= time]
-            now = [one for one in begun if one.is_in(time, duration)]
-            for one in now:
-                unused.pop(id(one), None)
-            yield frame, waiting.pop(number, []) + [one.at(time, number) for one in now]
+            own = waiting.pop(number, [])
+            for one in begun:
+                if one.is_in(time, duration) and is_inside(region := one.at(time, number), size):
+                    own.append(region)
+                    unused.pop(id(one), None)
+            yield frame, own
         if waiting:
             raise UnseeError(f"a region is in frame {min(waiting)}; the last is {number}")
         for one in unused.values():
-            raise UnseeError(f"a region from {one.start:g} s to {one.end:g} s is in no frame")
+            raise one.mistake
 
     def on_pages(self) -> tuple[Region, ...]:
         if self.lasting:
             raise UnseeError('a region in a PDF needs its "frame", which is the page from 0')
         return self.regions
 
-    def in_frames(self, durations: Sequence[float]) -> tuple[Region, ...]:
-        """For a picture whose frames last this many seconds."""
-        starts = [0, *accumulate(durations)]
-        frames = Given((), self.lasting).by_frame(zip(starts, durations, strict=False), lambda f: f)
+    def in_frames(self, showings: Iterable[Showing]) -> tuple[Region, ...]:
+        """For a picture, whose own checks then name a region that is in no frame."""
+        frames = Given((), self.lasting).by_frame(enumerate(showings))
         return (*self.regions, *(region for _, own in frames for region in own))
 
 

@@ -104,6 +104,13 @@ def corners(region: Region) -> Array:
     return np.array(region.polygon).round().astype(np.int32)
 
 
+def is_inside(region: Region, size: tuple[int, int]) -> bool:
+    """Whether it has a pixel in a picture of this width and height."""
+    points = corners(region)
+    has_corner_inside = ((points >= 0) & (points < size)).all(axis=1).any()
+    return bool(has_corner_inside or mask([region], *size[::-1]).any())
+
+
 def mask(regions: Iterable[Region], height: int, width: int) -> Array:
     """H×W uint8: 1 in the regions and 0 elsewhere."""
     covered = np.zeros((height, width), np.uint8)

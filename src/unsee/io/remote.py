@@ -46,10 +46,12 @@ def _resolved(address: str) -> tuple[Any, str]:
 
     try:
         with _as_the_systems():
-            system, path = fsspec.url_to_fs(address, use_listings_cache=False)
+            is_chain = "::" in address.rpartition("://")[0]  # otherwise that is part of a key
+            start, mark, rest = (address, "", "") if is_chain else address.partition("::")
+            system, path = fsspec.url_to_fs(start, use_listings_cache=False)
     except OSError as error:
         raise UnseeError(f"cannot use {address}: {error}") from None
-    return system, path
+    return system, path + mark + rest
 
 
 @dataclass(frozen=True)

@@ -265,6 +265,18 @@ class SavedRegions:
             raise UnseeError(f"it is not listed in {paths}; names there count from here")
         return given(listed, size)
 
+    def check_once(self, name: str, tracks: Iterable[int]) -> None:
+        """Each scan numbers its tracks from 1, so a number may stand for two things."""
+        entries = [entry for path in self._files for entry in self._listed(name, path)]
+        owners = {
+            (one.track, place, one.keyframes[0][1].kind)
+            for place, entry in enumerate(entries)
+            for one in entry.lasting
+        }
+        for track in tracks:
+            if sum(owner[0] == track for owner in owners) > 1:
+                raise UnseeError(f"the saved regions have two tracks {track}; renumber one of them")
+
     def _listed(self, name: str, path: Path) -> list[Entry]:
         if own := self._files[path].get(_identity(name)):
             return own

@@ -13,7 +13,7 @@ from unsee.core import filter_file, networks
 from unsee.core.canvas import Canvas
 from unsee.core.errors import UnseeError
 from unsee.core.filter_file import FilterFile
-from unsee.core.regions import Region, corners, credited, finder, mask, own_fill
+from unsee.core.regions import Region, credited, finder, is_inside, own_fill
 from unsee.detectors import match, registry
 from unsee.detectors.focus import Focus
 from unsee.detectors.kind import Kind, Scene, Spared
@@ -85,10 +85,8 @@ def _check(frames: Sequence[Canvas], regions: Sequence[Region]) -> None:
 
 
 def check_inside(region: Region, size: tuple[int, int], name: str) -> None:
-    (width, height), points = size, corners(region)
-    has_corner_inside = ((points >= 0) & (points < size)).all(axis=1).any()
-    if not has_corner_inside and not mask([region], height, width).any():
-        raise UnseeError(f"{name} lies outside the {width}×{height} picture")
+    if not is_inside(region, size):
+        raise UnseeError(f"{name} lies outside the {size[0]}×{size[1]} picture")
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from unsee.detectors.focus import Focus
 from unsee.detectors.kind import Scored
 
 # Chosen on people-dev and scenes/dev.
-_EDGE, _PEAK = -1.0, 3.0  # logits: where a person ends, and what they must reach somewhere
-_MARGIN, _PIXELS = 0.04, 3  # the first is a share of the square root of a person's area
+_EDGE, _PEAK = -1.0, 4.0  # logits: where a person ends, and what they must reach somewhere
+_MARGIN, _PIXELS = 0.045, 3  # the first is a share of the square root of a person's area
 _AREA, _LEAST_SCALE, _MOST_SCALE = 200_000, 0.6, 1.5
 _WHOLE = 700  # pixels: the longest side at which it knows a person who fills the picture
 _STRIDE, _SMALLEST = 4, 16

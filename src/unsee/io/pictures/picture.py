@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from unsee.core.canvas import Canvas
+from unsee.core.keyframes import Showing
 from unsee.core.regions import Region
 from unsee.io.pictures.tags import Tags
 
@@ -46,6 +48,12 @@ class Picture:
     @property
     def canvases(self) -> list[Canvas]:
         return [frame.canvas for frame in self.frames]
+
+    @property
+    def showings(self) -> list[Showing]:
+        durations = [frame.duration / 1000 for frame in self.frames]
+        sizes = (canvas.size for canvas in self.canvases)
+        return list(map(Showing, [0, *accumulate(durations)], durations, sizes))
 
     def keep(self, wanted: Collection[str]) -> set[str]:
         """Have these groups of metadata written too. Give all that will be."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
@@ -11,7 +12,7 @@ import av
 
 from unsee.core import networks
 from unsee.core.errors import UnseeError
-from unsee.core.keyframes import Given
+from unsee.core.keyframes import Given, Showing
 from unsee.core.regions import Region
 from unsee.core.threads import ahead, usable_cores
 from unsee.detectors.memory import Memory, repeated
@@ -24,6 +25,7 @@ from unsee.io.video.summary import Summary
 from unsee.io.video.tracks import Tracks
 from unsee.io.video.writer import Writer
 from unsee.pipeline.redactor import Redactor
+from unsee.pipeline.tracking.frames import size_of
 from unsee.pipeline.tracking.linking import Linker
 from unsee.pipeline.tracking.painter import Painter
 from unsee.pipeline.tracking.stream import LOOK_AHEAD, tracked
@@ -83,7 +85,8 @@ def _found(
 ) -> Iterator[tuple[Planes, list[Region]]]:
     fitting = _HELD_PIXELS // (source.layout.width * source.layout.height)
     look_ahead = min(max(fitting, _LEAST_LOOK_AHEAD), LOOK_AHEAD)
-    linker = Linker(spared) if tracks else None
+    writing = {n for kind in redactor.searches if kind.tracking.is_writing for n in kind.labels}
+    linker = Linker(writing, spared) if tracks else None
     for frame, regions in tracked(frames, redactor, look_ahead, memory, linker):
         if tracks and linker:
             tracks.add(frame, linker.now)
@@ -95,8 +98,12 @@ def _beside_encoder(pairs: Iterator[_Item]) -> Iterator[_Item]:
     yield from pairs
 
 
-def span(frame: Planes) -> tuple[float, float]:
-    return frame.video.time, float(frame.video.duration * fraction(frame.video.time_base))
+def spanned(frames: Iterator[Planes]) -> Iterator[tuple[Planes, Showing]]:
+    """A frame is shown until the next, whatever duration it states."""
+    for frame, later in pairwise(chain(frames, [None])):
+        assert frame is not None
+        time, own = frame.video.time, frame.video.duration * fraction(frame.video.time_base)
+        yield frame, Showing(time, later.video.time - time if later else float(own), size_of(frame))
 
 
 def _without(given: Given, spared: Collection[int], tracks: Tracks | None) -> Given:
@@ -188,7 +195,7 @@ def hide(
             summary.tracks = tracks = Tracks() if clip.spared else None
             frames = stack.enter_context(ahead(source.frames(writer)))
             pairs = (
-                _without(saved(summary.size), clip.spared, tracks).by_frame(frames, span)
+                _without(saved(summary.size), clip.spared, tracks).by_frame(spanned(frames))
                 if saved
                 else _found(frames, source, redactor, memory, tracks, clip.spared)
             )

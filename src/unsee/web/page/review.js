@@ -1,8 +1,9 @@
 // The page holds the files and their regions. The server does all finding and filling.
 
 import { byId, control, setText } from "./dom.js";
+import { deliver } from "./model/delivery.js";
 import { close, open } from "./model/edits.js";
-import { attempt, deliver, receive, take } from "./model/files.js";
+import { attempt, receive, take } from "./model/files.js";
 import { reviewOf } from "./model/review.js";
 import * as store from "./model/store.js";
 import { advance, retry } from "./model/work.js";
@@ -20,15 +21,16 @@ const { session } = store;
 function render() {
   const reviews = store.docs().map(reviewOf);
   const review = reviews.find(({ source }) => source.id === session.current);
-  files.render(reviews, review);
   byId("empty").hidden = Boolean(review) || !session.settings;
   byId("work").hidden = !review?.info;
   byId("close").hidden = !review;
   control("choose").disabled = !session.settings;
   control("undo").disabled = !store.canUndo();
   control("redo").disabled = !store.canRedo();
-  if (!review?.info) return;
-  for (const view of [stage, frames, search, regions, leaving]) view.render(review, review.info);
+  if (review?.info) {
+    for (const view of [stage, frames, search, regions, leaving]) view.render(review, review.info);
+  }
+  files.render(reviews, review);
 }
 
 async function connect() {
@@ -61,6 +63,7 @@ asks("token", (text) => {
 });
 asks("password", (password) => Object.assign(store.currentDoc()?.source ?? {}, { password }));
 byId("retry").onclick = () => attempt(connect);
+byId("skip").onclick = () => store.update({ skipsCheck: true });
 byId("undo").onclick = store.undo;
 byId("redo").onclick = store.redo;
 byId("close").onclick = close;

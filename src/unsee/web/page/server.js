@@ -28,7 +28,7 @@ export async function post(route, body, signal) {
   const reply = await fetch(`/page/${route}`, { method: "POST", headers, body, signal }).catch(
     () => {
       throw new Error(
-        "The server does not answer. Start it again, and press Try again. Your edits are still here.",
+        "The server does not answer. Your edits are still here, and Save regions keeps them. If you can start it again at this address, do so and press Try again.",
       );
     },
   );

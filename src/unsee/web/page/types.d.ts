@@ -63,6 +63,8 @@ interface Source {
   /** The plans that were last asked for, and last downloaded or saved. */
   requested?: string;
   delivered?: string;
+  /** A result of it has been on the screen. */
+  wasSeen?: boolean;
 }
 
 interface Answer {

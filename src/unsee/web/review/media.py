@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
-from itertools import accumulate, islice
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,7 +18,7 @@ from PIL import Image
 from unsee.core import extras, polygons
 from unsee.core.arrays import Array
 from unsee.core.errors import UnseeError
-from unsee.core.keyframes import Given
+from unsee.core.keyframes import Given, Showing
 from unsee.io import pdf
 from unsee.io.pdf import document
 from unsee.io.pdf import redaction as pdfs
@@ -82,16 +82,12 @@ class _Picture(Medium):
     def _picture(self) -> Picture:
         return formats.read(self.data)
 
-    @property
-    def _durations(self) -> list[float]:
-        return [frame.duration / 1000 for frame in self._picture.frames]
-
     def described(self) -> dict[str, Any]:
-        is_animated = self._picture.format not in ("TIFF", "HEIC") and len(self._durations) > 1
+        is_animated = self._picture.format not in ("TIFF", "HEIC") and len(self._picture.frames) > 1
         return {
             "form": "animation" if is_animated else "picture",
             "sizes": [canvas.size for canvas in self._picture.canvases],
-            "times": [0, *accumulate(self._durations[:-1])],
+            "times": [showing.time for showing in self._picture.showings],
         }
 
     def frame(self, number: int, longest: int) -> Image.Image:
@@ -108,12 +104,12 @@ class _Picture(Medium):
         return things.of_runs(things.once_each(redactor.find(self._picture.canvases)))
 
     def hidden(self, redactor: Redactor, given: Given, *, mute: bool) -> bytes:
-        redaction.redact(self._picture, redactor, given.in_frames(self._durations))
+        redaction.redact(self._picture, redactor, given.in_frames(self._picture.showings))
         self.on_progress(1)
         return formats.write(self._picture)
 
     def placed(self, given: Given) -> list[Thing]:
-        return things.of_runs(given.in_frames(self._durations))
+        return things.of_runs(given.in_frames(self._picture.showings))
 
 
 class _Pdf(Medium):
@@ -162,11 +158,11 @@ class Clip(Medium):
         return clips.Clip(BytesIO(self.data), self.container, False, self.on_progress)
 
     @cached_property
-    def _spans(self) -> list[tuple[float, float]]:
-        return list(map(clips.span, clips.unfiltered(self._clip)))
+    def _showings(self) -> list[Showing]:
+        return [showing for _, showing in clips.spanned(clips.unfiltered(self._clip))]
 
     def described(self) -> dict[str, Any]:
-        times = [time for time, _ in self._spans]
+        times = [showing.time for showing in self._showings]
         return {"form": "clip", "sizes": [self.size], "times": times}
 
     @property
@@ -185,7 +181,7 @@ class Clip(Medium):
         tracks = clips.scan(self._clip, redactor, outlines=True, thumbnails=False).tracks
         own = tracks.by_number.values() if tracks else ()
         parts = (part for track in own for part in track.lasting(redactor))
-        return [things.of_lasting(one, self._spans) for one in things.whole(parts)]
+        return [things.of_lasting(one, self._showings) for one in things.whole(parts)]
 
     def hidden(self, redactor: Redactor, given: Given, *, mute: bool) -> bytes:
         """An encoder needs a file, so the filtered clip passes through one."""
@@ -196,7 +192,7 @@ class Clip(Medium):
             return path.read_bytes()
 
     def placed(self, given: Given) -> list[Thing]:
-        lasting = (things.of_lasting(one, self._spans) for one in given.lasting)
+        lasting = (things.of_lasting(one, self._showings) for one in given.lasting)
         return [*things.of_runs(given.regions), *lasting]
 
 

@@ -10,8 +10,7 @@ import numpy as np
 
 from unsee.core import polygons
 from unsee.core.arrays import Array
-from unsee.core.errors import UnseeError
-from unsee.core.keyframes import Lasting
+from unsee.core.keyframes import Lasting, Showing
 from unsee.core.regions import Region, moved, own_fill
 from unsee.io import saved_regions
 
@@ -48,10 +47,10 @@ def of_runs(regions: Iterable[Region]) -> list[Thing]:
     return made
 
 
-def of_lasting(lasting: Lasting, spans: Sequence[tuple[float, float]]) -> Thing:
-    """`spans` has each frame's time and duration."""
-    if not (frames := [number for number, span in enumerate(spans) if lasting.is_in(*span)]):
-        raise UnseeError(f"a region from {lasting.start:g} s to {lasting.end:g} s is in no frame")
+def of_lasting(lasting: Lasting, showings: Sequence[Showing]) -> Thing:
+    frames = [n for n, one in enumerate(showings) if lasting.is_in(one.time, one.duration)]
+    if not frames:
+        raise lasting.mistake
     return _thing(lasting.keyframes, frames[0], frames[-1])
 
 

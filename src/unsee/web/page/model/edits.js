@@ -22,6 +22,20 @@ const thingOf = ({ label, note, fill, first, last, keyframes }) => ({
   ...{ first, last, keyframes },
 });
 
+/** A new word is covered, even if the earlier ones were switched off. @param {Doc} doc @param {string} word */
+function withWord(doc, word) {
+  const edits = { ...doc.edits };
+  for (const { key, label, isVisible } of reviewOf(doc).items) {
+    if (label === "match" && isVisible) edits[key] = { ...edits[key], isVisible };
+  }
+  return {
+    ...doc,
+    edits,
+    words: toggled(doc.words, word, true),
+    off: toggled(doc.off, "match", false),
+  };
+}
+
 /**
  * In a clip or an animation it covers every frame, and elsewhere the page that is shown.
  * @param {Polygon} polygon
@@ -36,8 +50,8 @@ export function add(polygon, { label = "region", word, frame } = {}) {
     const [first, last] = unitOf(info) === "frame" ? [0, info.times.length - 1] : [page, page];
     const keyframes = [{ time: info.times[page], polygon }];
     const thing = { label, fill: "", first, last, keyframes };
-    const words = word ? toggled(doc.words, word, true) : doc.words;
-    return { words, ...edited(doc, key, { thing, word, isOwn: true, isVisible: false }) };
+    const next = word ? withWord(doc, word) : doc;
+    return { ...next, ...edited(next, key, { thing, word, isOwn: true, isVisible: false }) };
   });
 }
 
@@ -119,7 +133,7 @@ export const setKind = (kind, isSought) =>
 
 /** @param {string} word @param {boolean} isSought */
 export const setWord = (word, isSought) =>
-  change((doc) => ({ words: toggled(doc.words, word, isSought) }));
+  change((doc) => (isSought ? withWord(doc, word) : { words: toggled(doc.words, word, false) }));
 
 /** What is left visible is never passed on, since the person has not seen it there. */
 export function useForAll() {
@@ -134,12 +148,13 @@ export function replaceAll(source, things) {
   commit(docs().map((doc) => (doc.source === source ? { ...doc, ...fresh } : doc)));
 }
 
-/** They are searched as the current file is. @param {Pick<Source, "name" | "file" | "local">[]} files */
+/** They get the server's kinds and the current file's. @param {Pick<Source, "name" | "file" | "local">[]} files */
 export function open(files) {
-  const { kinds, words, fill } = currentDoc() ?? { ...session.settings, words: [], fill: "" };
+  const { kinds: own = [], words = [], fill = "" } = currentDoc() ?? {};
+  const kinds = [...new Set([...(session.settings?.kinds ?? []), ...own])];
   const added = files.map((file) => ({
     source: { ...file, id: ++count, password: "", frame: 0, answers: new Map() },
-    ...{ kinds: kinds ?? [], words, fill, off: [], mute: false, edits: {} },
+    ...{ kinds, words, fill, off: [], mute: false, edits: {} },
   }));
   if (!added.length) return;
   Object.assign(session, { current: added[0].source.id, selected: "" });

@@ -1,11 +1,9 @@
-// Files coming in, and results going out.
+// Files coming in, the clipboard, and saved regions.
 
 import { counted, download } from "../dom.js";
-import { ask, post } from "../server.js";
-import { zipped } from "../zip.js";
+import { ask } from "../server.js";
 import { open, replaceAll } from "./edits.js";
-import { reviewOf } from "./review.js";
-import { docs, say, session, update } from "./store.js";
+import { docs, say, session } from "./store.js";
 
 const MOST_FILES = 500;
 const MEANT =
@@ -56,56 +54,6 @@ export async function receive(transfer) {
   if (folders.length && !meant.length && !named.length) {
     say("That folder holds no picture, PDF or clip.", true);
   } else take([...named, ...meant], inside.length - meant.length);
-}
-
-/** @param {Source} source @param {string} mark */
-const nameOf = ({ name }, mark = "") => name.replace(/(\.[^.]*)?$/, (end) => `${mark}.unsee${end}`);
-
-/** Once their outputs are ready. An edit calls it off. @param {Doc[]} chosen */
-export function request(chosen) {
-  update({ waiting: chosen.map(({ source }) => source.id) });
-}
-
-/** @param {Review[]} reviews @returns {Promise<string>} What was done. */
-async function sent(reviews) {
-  /** @type {Map<string, Blob>} */
-  const files = new Map();
-  const places = [];
-  for (const { source, result, plan } of reviews) {
-    if (source.local) {
-      await post(`files/${source.local.number}/save`, result);
-      source.delivered = plan;
-      places.push(source.local.target);
-      continue;
-    }
-    let name = nameOf(source);
-    for (let number = 2; files.has(name); number++) name = nameOf(source, ` (${number})`);
-    files.set(name, /** @type {Blob} */ (result));
-  }
-  const [first] = files;
-  if (files.size > 1) download(await zipped([...files]), "unsee.zip");
-  else if (first) download(new Blob([first[1]], { type: "application/octet-stream" }), first[0]);
-  for (const { source, plan } of reviews) source.delivered = plan;
-  const saved = places.length > 1 ? counted(places.length, "file") : places[0];
-  const parts = [saved && `Saved ${saved}.`, first && `Downloaded ${counted(files.size, "file")}.`];
-  return parts.filter(Boolean).join(" ");
-}
-
-export function deliver() {
-  const reviews = docs()
-    .filter(({ source }) => session.waiting.includes(source.id))
-    .map(reviewOf);
-  for (const { source, plan, isSearched } of reviews) if (isSearched) source.requested = plan;
-  if (!reviews.length || !reviews.every(({ result, error }) => result || error)) return;
-  session.waiting = [];
-  const failed = reviews.filter(({ result }) => !result).map(({ source }) => source.name);
-  attempt(async () => {
-    const done = await sent(reviews.filter(({ result }) => result));
-    say(
-      failed.length ? `${done} FAILED, and left out: ${failed.join(", ")}.` : done,
-      !!failed.length,
-    );
-  });
 }
 
 /** @param {Review} review */

@@ -9,8 +9,11 @@ const MOST_QUICK_PAGES = 4;
 /** @param {Info} info @param {number} frame */
 export const sizeAt = (info, frame) => info.sizes[frame] ?? info.sizes[0];
 
-/** @param {Thing} thing @param {number} frame */
-export const isIn = (thing, frame) => thing.first <= frame && frame <= thing.last;
+/** A smaller page may lie outside it. @param {Thing} thing @param {Info} info @param {number} frame */
+export const isIn = ({ first, last, keyframes }, info, frame) =>
+  first <= frame &&
+  frame <= last &&
+  (info.form === "clip" || isInside(keyframes[0].polygon, sizeAt(info, frame)));
 
 /** @param {Thing} thing @param {Info} info @param {number} frame */
 export const outlineAt = (thing, info, frame) => polygonAt(thing.keyframes, info.times[frame]);
@@ -74,7 +77,7 @@ function rowsOf(item, doc, info) {
   }
   const { polygon } = keyframes[0];
   return Array.from({ length: last - first + 1 }, (_, step) => first + step)
-    .filter((frame) => isInside(polygon, sizeAt(info, frame)))
+    .filter((frame) => isIn(item, info, frame))
     .map((frame) => ({ ...common, frame, polygon }));
 }
 
@@ -92,6 +95,18 @@ function savedOf(doc, info, items) {
 /** @param {Review} review */
 export const checkKey = ({ doc, plan }) =>
   `check ${JSON.stringify([doc.kinds, doc.words])} ${plan}`;
+
+/** @param {Review} review */
+export const isChecking = (review) =>
+  !review.check && !review.source.answers.get(checkKey(review))?.error;
+
+/** What speaks against sharing its result, if anything. @param {Review} review */
+export function doubtOf(review) {
+  const { check } = review;
+  if (!review.result || isChecking(review)) return "";
+  if (check?.findings.length) return `${check.findings.length} still found`;
+  return !check || check.failure || Object.keys(check.missing).length ? "not fully checked" : "";
+}
 
 /** @type {WeakMap<Doc, [string, Pick<Review, "items" | "saved" | "plan">]>} */
 const known = new WeakMap();

@@ -21,6 +21,7 @@ export const session = {
   notice: { text: "", isFault: false },
   /** The files that are to be downloaded or saved once they are ready. @type {number[]} */
   waiting: [],
+  skipsCheck: false,
 };
 
 export const docs = () => present;
@@ -55,7 +56,10 @@ export function commit(next, amends = false) {
     future.length = 0;
     present = next;
   }
-  update({ waiting: [] });
+  const calledOff = session.waiting.length
+    ? "Nothing was downloaded, since you made a change."
+    : "";
+  update({ waiting: [], notice: { text: calledOff, isFault: true } });
 }
 
 /** To the current file. @param {(doc: Doc) => Partial<Doc>} changes */

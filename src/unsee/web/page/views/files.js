@@ -1,17 +1,18 @@
 // The strip of files, and the line that says how the current one stands.
 
 import { byId, capitalised, counted, element, listed, setSource, setText } from "../dom.js";
-import { request } from "../model/files.js";
-import { isIn, unitOf } from "../model/review.js";
+import { request } from "../model/delivery.js";
+import { doubtOf, isIn, unitOf } from "../model/review.js";
 import { docs, session, update } from "../model/store.js";
 import { access } from "../server.js";
 
 /** @param {Review} review */
-function stateOf({ source, error, isSearched, isSlow, plan, result, check, items }) {
+function stateOf(review) {
+  const { source, error, isSearched, isSlow, plan, result, items } = review;
   if (error) return "Failed";
   if (isSearched && isSlow && source.requested !== plan) return "Not exported";
   if (!result) return "Working…";
-  const left = check?.findings.length ? `, ${check.findings.length} still found` : "";
+  const left = doubtOf(review) ? `, ${doubtOf(review)}` : source.wasSeen ? "" : ", not seen";
   if (source.delivered === plan) return (source.local ? "Saved" : "Downloaded") + left;
   return `${items.filter((item) => !item.isVisible).length} covered${left}`;
 }
@@ -27,7 +28,7 @@ const drawFiles = listed(
     const show = (/** @type {Review} */ review) => {
       setSource(image, source.answers.get("thumbnail 0")?.url);
       setText(state, stateOf(review));
-      state.classList.toggle("fault", Boolean(review.error || review.check?.findings.length));
+      state.classList.toggle("fault", Boolean(review.error || doubtOf(review)));
       button.ariaCurrent = String(source.id === session.current);
     };
     return [button, show];
@@ -45,7 +46,9 @@ function summary({ info, items, isSearched, isSlow, result, source, plan }) {
   if (!covered.length)
     return `Nothing is covered. That does not mean that nothing is there.${visible}`;
   const count = info.times.length;
-  const touched = info.times.filter((_, frame) => covered.some((item) => isIn(item, frame))).length;
+  const touched = info.times.filter((_, frame) =>
+    covered.some((item) => isIn(item, info, frame)),
+  ).length;
   const where = count > 1 ? ` in ${touched} of ${count} ${unitOf(info)}s` : "";
   return `${counted(covered.length, "region")} ${result ? "" : "to be "}covered${where}.${visible}`;
 }
@@ -63,11 +66,13 @@ export function render(reviews, review) {
   const answers = [...(review?.source.answers.values() ?? [])];
   const error = review?.error ?? answers.find((answer) => answer.error)?.error;
   const fault = error && `${review?.source.name}: ${reworded(error)}`;
-  const waiting = session.waiting.length > 1 ? "Waiting until every file is ready…" : "";
+  const waiting = session.waiting.length ? "Waiting for the result and its check…" : "";
+  const notice = fault && !session.notice.isFault ? "" : session.notice.text;
   const usual = fault || waiting || (review ? summary(review) : "");
-  setText(byId("status"), capitalised(session.notice.text) || usual);
-  byId("status").classList.toggle("fault", session.notice.text ? session.notice.isFault : !!fault);
+  setText(byId("status"), capitalised(notice) || usual);
+  byId("status").classList.toggle("fault", notice ? session.notice.isFault : !!fault);
   byId("retry").hidden = access.isRefused || (!error && Boolean(session.settings));
+  byId("skip").hidden = !waiting || session.skipsCheck;
   byId("token-form").hidden = !access.isRefused;
   byId("password-form").hidden = !review?.error?.includes("password");
   const share = answers.find((answer) => answer.controller && answer.share)?.share;

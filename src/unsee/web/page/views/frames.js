@@ -18,8 +18,10 @@ const drawPages = listed(
   ({ page }) => {
     const [image, caption] = [element("img", { alt: "" }), element("span")];
     const button = element("button", { onclick: () => goTo(page) }, image, caption);
-    const update = (/** @type {Page} */ { review: { source, items } }) => {
-      const covered = items.filter((item) => !item.isVisible && isIn(item, page)).length;
+    const update = (/** @type {Page} */ { review: { source, items, info } }) => {
+      const covered = items.filter(
+        (item) => !item.isVisible && info && isIn(item, info, page),
+      ).length;
       setSource(image, source.answers.get(`thumbnail ${page}`)?.url);
       setText(caption, `Page ${page + 1}${covered ? `: ${covered} covered` : ""}`);
       button.ariaCurrent = String(page === source.frame);

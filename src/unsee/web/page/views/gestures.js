@@ -101,7 +101,8 @@ function dragOf(/** @type {PointerEvent} */ event) {
   const isTouch = event.pointerType === "touch";
   if (event.button === 1) return panning(event);
   if (session.tool === "brush") return brushing(point);
-  if (edges && own) return reshaping(point, own, edges);
+  const isBeside = event.target === byId("selection") && own && !holds(own.polygon, point);
+  if (edges && own && !(isBeside && session.tool === "box")) return reshaping(point, own, edges);
   const other = session.tool === "select" && !isTouch && under(point);
   if (other) return reshaping(point, other, "left top right bottom");
   if (session.tool === "box") return boxing(point);
@@ -159,11 +160,10 @@ function pressed(event) {
   } else if (own && ["Delete", "Backspace"].includes(event.key)) {
     if (own.item.isOwn) erase(own.item);
     else setVisible(own.item, true);
-    pane.focus();
   } else return;
   event.preventDefault();
 }
-for (const node of [pane, byId("regions")]) node.addEventListener("keydown", pressed);
+pane.addEventListener("keydown", pressed);
 
 byId("add").onclick = () => {
   const { size } = here();

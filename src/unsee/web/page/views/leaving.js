@@ -1,8 +1,9 @@
 // Before a file leaves: what a check says of it, and the ways out.
 
 import { byId, capitalised, control, counted, element, listed, setText } from "../dom.js";
+import { request } from "../model/delivery.js";
 import { add, goTo } from "../model/edits.js";
-import { attempt, copy, loadRegions, request, saveRegions } from "../model/files.js";
+import { attempt, copy, loadRegions, saveRegions } from "../model/files.js";
 import { checkKey, unitOf } from "../model/review.js";
 import { update } from "../model/store.js";
 import { afterKey } from "../model/work.js";
@@ -36,7 +37,7 @@ function verdict({ findings, failure, sought, missing }) {
 
 /** @param {Check | undefined} original @param {Check | undefined} check */
 function dropped(original, check) {
-  if (!original || !check || original.failure) return "";
+  if (!original || !check || original.failure || check.failure) return "";
   const kept = new Set(check.findings.map(({ kind }) => kind));
   const gone = [...new Set(original.findings.map(({ kind }) => kind)).difference(kept)];
   return gone.length
@@ -67,6 +68,7 @@ export function render(review, info) {
   const isShown = Boolean(result && source.answers.get(afterKey(review))?.url);
   byId("export").hidden = !isSlow || Boolean(result) || isExporting;
   control("export").disabled = control("save-regions").disabled = !isSearched;
+  byId("heard").hidden = info.form !== "clip" || review.doc.mute;
   byId("cancel").hidden = !isExporting;
   control("download").disabled = control("copy").disabled = !isShown;
   byId("copy").hidden = info.form === "clip";

@@ -87,7 +87,7 @@ export function render(review, info) {
   view = [start, start, ...sizeAt(info, frame)];
   for (const id of ["outlines", "draft"]) byId(id).setAttribute("viewBox", view.join(" "));
   shown = review.items
-    .filter((item) => isIn(item, frame))
+    .filter((item) => isIn(item, info, frame))
     .map((item) => ({ item, polygon: outlineAt(item, info, frame) }));
   drawPolygons(shown);
   drawNumbers(shown);

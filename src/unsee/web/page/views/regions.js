@@ -2,7 +2,7 @@
 
 import { byId, clock, element, listed, setText } from "../dom.js";
 import { erase, select, setFill, setFrames, setVisible } from "../model/edits.js";
-import { unitOf } from "../model/review.js";
+import { searchesOf, unitOf } from "../model/review.js";
 import { session } from "../model/store.js";
 import { fillChoice } from "./fills.js";
 import { titleOf } from "./search.js";
@@ -33,7 +33,10 @@ const drawRows = listed(
       setText(name, ` ${titleOf(item.label)} `);
       setText(time, when(item, info));
       title.ariaCurrent = String(item.key === session.selected);
-      title.onclick = () => select(item);
+      title.onclick = ({ detail }) => {
+        select(item);
+        if (!detail) byId("before-pane").focus(); // it was pressed by a key
+      };
       row.classList.toggle("visible", item.isVisible);
       for (const [index, choice] of choices.entries()) {
         choice.ariaPressed = String(item.isVisible === Boolean(index));
@@ -47,10 +50,12 @@ const drawRows = listed(
 const drawFill = fillChoice("own-fill", (fill) => selected && setFill(selected, fill));
 
 /** @param {Review} review @param {Info} info */
-export function render({ items, source: { frame }, isSearched }, info) {
+export function render({ doc, items, source: { frame }, isSearched }, info) {
   const earlier = selected?.key;
   drawRows(items.map((item) => ({ item, info })));
   byId("no-regions").hidden = items.length > 0 || !isSearched;
+  const state = searchesOf(doc).length ? "Nothing was found" : "Nothing is being looked for";
+  setText(byId("no-regions"), `${state}. Draw over whatever should go.`);
   selected = items.find(({ key }) => key === session.selected);
   byId("selected").hidden = !selected;
   if (!selected) return;

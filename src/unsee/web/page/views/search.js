@@ -25,10 +25,19 @@ const switches = (id, onChange) =>
   );
 
 const [drawKinds, drawLabels] = [switches("kinds", setKind), switches("labels", setLabel)];
-const drawWords = listed(byId("words"), String, (/** @type {string} */ word) => {
-  const [ariaLabel, onclick] = [`Stop looking for ${word}`, () => setWord(word, false)];
-  return [element("button", { type: "button", ariaLabel, onclick }, `${word} ×`)];
-});
+const drawWords = listed(
+  byId("words"),
+  (/** @type {{word: string, count?: number}} */ { word }) => word,
+  ({ word }) => {
+    const [title, onclick] = ["Stop looking for it", () => setWord(word, false)];
+    const chip = element("button", { title, onclick });
+    const update = (/** @type {{count?: number}} */ { count }) => {
+      setText(chip, `${word} (${count === 0 ? "not found" : (count ?? "…")}) ×`);
+      chip.classList.toggle("fault", count === 0);
+    };
+    return [chip, update];
+  },
+);
 const drawFill = fillChoice("fill", (fill) => change(() => ({ fill })));
 
 /** @param {string} label */
@@ -37,7 +46,7 @@ export const titleOf = (label) =>
 
 /** @param {Review} review */
 export function render({ doc, source, items, info }) {
-  const { available, more, left, canRead } = /** @type {Settings} */ (session.settings);
+  const { available, more, left, canRead, fill } = /** @type {Settings} */ (session.settings);
   setText(byId("search-title"), `Look for, in ${source.name}`);
   drawKinds(
     Object.entries(available).map(([name, title]) => ({
@@ -49,7 +58,9 @@ export function render({ doc, source, items, info }) {
   const always = more.length ? `The server always looks for: ${more.join(", ")}. ` : "";
   setText(byId("more"), always + (left.length ? `Left on purpose: ${left.join(", ")}.` : ""));
   byId("word-form").hidden = !canRead;
-  drawWords(doc.words);
+  const found = (/** @type {string} */ word) => source.answers.get(`scan word ${word}`)?.value;
+  drawWords(doc.words.map((word) => ({ word, count: found(word)?.length })));
+  setText(byId("fill").children[0], fill ? `The server's: ${fill}` : "Each kind's own");
   drawFill(doc.fill);
   byId("sound").hidden = info?.form !== "clip";
   control("mute").checked = doc.mute;
@@ -65,7 +76,8 @@ export function render({ doc, source, items, info }) {
   );
 }
 
-byId("word-form").onsubmit = (event) => {
+// A word that was typed counts, also if the person goes on without pressing Find.
+byId("word-form").onsubmit = byId("word").onchange = (event) => {
   event.preventDefault();
   const word = control("word").value.trim();
   control("word").value = "";

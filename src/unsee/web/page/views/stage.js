@@ -31,6 +31,7 @@ export function render(review, info) {
   const { source, isSlow, plan, error } = review;
   const before = source.answers.get(`view ${shownOf(review)}`);
   const after = review.result && source.answers.get(afterKey(review));
+  source.wasSeen ||= Boolean(after?.url);
   const waits = isSlow && source.requested !== plan;
   showSide("before", before, info.form === "clip", "Opening…");
   const wait = error
