@@ -18,7 +18,7 @@ from unsee.detectors.proposals import propose
 SIDE = 128
 _CONTEXT = 2.6  # a window's side over a plate's length
 _FLOOR = 0.3
-_BIAS = 0.0
+_BIAS = -0.85
 _CLEARLY_NOT = -3.0
 _HALVE_ABOVE = 13_000_000  # pixels
 _SMALLEST = 8
