@@ -76,6 +76,20 @@ def small_codes() -> Path:
     return _built("codes-16-48", lambda: _shrunk(16, 48))
 
 
+def _far(low: float, high: float) -> Iterator[Labelled]:
+    rng, folder = np.random.default_rng(0), unpacked("plates")
+    for file, [label] in labelled.read(folder).items():
+        image = Image.open(folder / file).convert("RGB")
+        factor = min(rng.uniform(low, high) / np.ptp(label.corners[:, 0]), 1)
+        small = image.resize([round(n * factor) for n in image.size], Image.Resampling.LANCZOS)
+        yield f"{Path(file).stem}.jpg", small, [label.corners * np.divide(small.size, image.size)]
+
+
+def small_plates() -> Path:
+    """The photos of plates, each shrunk until its plate is 16 to 32 px wide."""
+    return _built("plates-16-32", lambda: _far(16, 32))
+
+
 def _collages() -> Iterator[Labelled]:
     rng, scenes = np.random.default_rng(0), pictures(unpacked("scenes/dev"))
     photos = [photo for photo in _shrunk(32, 64) if max(photo[1].size) <= 1000]

@@ -56,6 +56,7 @@ def _without(work: Path, column: int) -> Path:
 
 def plates(work: Path) -> None:
     print("plates", score.of_unsee(sets.unpacked("plates"), "--kinds", "plates"))
+    print("16-32 px wide", score.of_unsee(sets.small_plates(), "--kinds", "plates"))
     print("without a vehicle", score.of_unsee(_without(work, 1), "--kinds", "plates"))
 
 

@@ -20,7 +20,7 @@ KIND = Kind(
     description="number plates",
     labels=("plate",),
     detect=_detect,
-    margin=Margin(share=0.16),
+    margin=Margin(share=0.09),
     fill=fills.MOSAIC,
     tracking=Tracking(
         needs_hue=False, needs_whole_frame=False, is_erratic=True, has_loose_outline=True

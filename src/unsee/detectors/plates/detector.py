@@ -17,8 +17,9 @@ from unsee.detectors.proposals import propose
 
 SIDE = 128
 _CONTEXT = 2.6  # a window's side over a plate's length
+# Chosen on the set plates and on scenes/dev.
 _FLOOR = 0.3
-_BIAS = -0.85
+_PROPOSERS_SAY, _BIAS = 3.0, -3.1
 _CLEARLY_NOT = -3.0
 _HALVE_ABOVE = 13_000_000  # pixels
 _SMALLEST = 8
@@ -68,15 +69,26 @@ def _look(pyramid: Pyramid, around: Array, step: int = 1) -> _Look:
 
 
 def _verified(pyramid: Pyramid, candidate: Array) -> _Look:
-    """It looks again, framing what it saw, until the outline has stopped growing."""
+    """It looks again, framing what it saw, until the outline has settled."""
     looks = [_look(pyramid, candidate)]
     while looks[-1].logit > _CLEARLY_NOT and len(looks) < 4:
         looks.append(_look(pyramid, looks[-1].outline, (-1) ** len(looks)))
-        if window(looks[-1].outline).width < 1.2 * window(looks[-2].outline).width:
+        if 0.85 < window(looks[-1].outline).width / window(looks[-2].outline).width < 1.2:
             break
     last = looks[-2:]
     logit = sum(look.logit for look in last) / len(last)
     return _Look(logit, polygons.hull(*(look.outline for look in last)))
+
+
+def _is_same(candidate: Array, plate: Array) -> bool:
+    return polygons.overlap(candidate, plate) > 0.3 and polygons.share_inside(candidate, plate) > 0.6
+
+
+def _is_around(one: Scored, found: list[Scored]) -> bool:
+    """From far off, the panel that holds a plate can look like one. The plate is then surer."""
+    inner = (o for o in found if polygons.share_inside(o.outline, one.outline) > 0.7)
+    area = cv2.contourArea(one.outline)
+    return any(o.score > one.score and cv2.contourArea(o.outline) < 0.6 * area for o in inner)
 
 
 def find(rgb: Array, threshold: float | None, focus: Focus | None = None) -> list[Scored]:
@@ -91,13 +103,14 @@ def find(rgb: Array, threshold: float | None, focus: Focus | None = None) -> lis
     refused: list[Array] = []
     for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
         outline = candidate.outline
-        if any(polygons.share_inside(outline, one.outline) > 0.6 for one in found):
+        if any(_is_same(outline, one.outline) for one in found):
             continue
         if any(polygons.overlap(outline, one) > 0.5 for one in refused):
             continue
         look = _verified(colour, outline)
-        if (score := 1 / (1 + math.exp(-look.logit - _BIAS))) > threshold:
+        logit = look.logit + _PROPOSERS_SAY * candidate.score + _BIAS
+        if (score := 1 / (1 + math.exp(-logit))) > threshold:
             found.append(Scored(look.outline, score))
         else:
             refused.append(outline)
-    return found
+    return [one for one in found if not _is_around(one, found)]
