@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -9,14 +10,17 @@ import numpy as np
 from unsee.core import polygons
 from unsee.core.arrays import Array
 from unsee.core.networks import windows
-from unsee.detectors.faces import yunet
+from unsee.core.pyramid import Pyramid
+from unsee.detectors.faces import verifier, yunet
 from unsee.detectors.focus import Focus
 from unsee.detectors.kind import Scored
 
 # Chosen on faces-dev and scenes/dev.
 _FLOOR, _SURE = 0.15, 0.72
 _IN_COMPANY, _ALONE = 0.26, 0.55  # the least score of a small face, with and without a sure one
-_SMALL, _PER_DOUBLING = 0.035, 0.14  # a larger false alarm spoils more, so it needs a higher score
+_SMALL, _PER_DOUBLING = 0.035, 0.18  # a larger false alarm spoils more, so it needs a higher score
+_DOUBTED, _BELIEVED = 0.82, 0.66  # the most that a face needs, by the verifier's answer
+_CLEAR, _VERIFIERS_SAY = 2, 0.01  # a logit that is a clear answer, and the score that one adds
 _TURNED_COST = 0.25  # most faces are upright
 _BESIDE, _ABOVE, _BELOW = 0.2, 0.28, 0.16  # margins, which take in the ears and the hair line
 _CIRCLE = np.exp(2j * np.pi * np.arange(32) / 32).view(float).reshape(-1, 2).round(6)
@@ -155,14 +159,24 @@ def find(rgb: Array, threshold: float | None, focus: Focus | None = None) -> lis
         return []
     faces = candidates(halvings, focus)
 
-    def is_accepted(face: Face, least: float) -> bool:
+    pyramid = Pyramid(rgb)
+    verdict = cache(lambda face: verifier.logit(pyramid, face.box, face.turns))
+
+    def passes(face: Face, least: float, logit: float) -> bool:
         share = ((face.box[2:] - face.box[:2]).prod() / area) ** 0.5
-        bar = max(least, min(_IN_COMPANY + _PER_DOUBLING * np.log2(share / _SMALL), _SURE - 0.05))
-        return bool(face.score > np.interp(threshold or 0.5, (0, 0.5, 1), (0, bar, 1)))
+        most = np.interp(logit, (-_CLEAR, _CLEAR), (_DOUBTED, _BELIEVED))
+        bar = max(least, min(_IN_COMPANY + _PER_DOUBLING * np.log2(share / _SMALL), most))
+        score = face.score + _VERIFIERS_SAY * np.clip(logit, -2 * _CLEAR, 2 * _CLEAR)
+        return bool(score > np.interp(threshold or 0.5, (0, 0.5, 1), (0, bar, 1)))
+
+    def is_accepted(face: Face, least: float) -> bool:
+        """The verifier is asked only where its answer can matter."""
+        if not passes(face, least, np.inf) or (focus and not focus.holds(_outline(face, size))):
+            return False
+        return passes(face, least, -np.inf) or passes(face, least, verdict(face))
 
     def accepted(least: float) -> list[Scored]:
-        found = [Scored(_outline(f, size), f.score) for f in faces if is_accepted(f, least)]
-        return [one for one in found if not focus or focus.holds(one.outline)]
+        return [Scored(_outline(f, size), f.score) for f in faces if is_accepted(f, least)]
 
     alone, in_company = accepted(_ALONE), accepted(_IN_COMPANY)
     company = faces

@@ -12,6 +12,7 @@ from unsee.core.pyramid import Pyramid, Window
 
 SIDE = 96
 _CONTEXT = 2.4  # a window's side over a face's
+_LEAST_IN_VIEW = 0.6
 
 
 @cache
@@ -27,5 +28,10 @@ def window(box: Array, turns: int) -> Window:
 
 
 def logit(pyramid: Pyramid, box: Array, turns: int) -> float:
-    seen = np.ascontiguousarray(pyramid.cut(window(box, turns), SIDE)[None])
+    """It needs the surroundings, so a face that fills the picture gets the benefit of the doubt."""
+    framed, size = window(box, turns), pyramid.level(0).shape[1::-1]
+    corners = np.add((framed.x, framed.y), np.outer((-1, 1), (framed.width, framed.height)) / 2)
+    if np.ptp(corners.clip(0, size), axis=0).prod() < _LEAST_IN_VIEW * framed.width**2:
+        return math.inf
+    seen = np.ascontiguousarray(pyramid.cut(framed, SIDE)[None])
     return float(_session().run(None, {"rgb": seen})[0][0])
