@@ -8,6 +8,7 @@ from pictures import encoded, photo
 from places import SHARED
 
 import unsee.core.offline  # noqa: F401 (before any test imports ONNX Runtime)
+from unsee.io.video.encoders import at_same_priority
 
 
 @pytest.fixture(autouse=True)
@@ -17,6 +18,13 @@ def home(tmp_path_factory, monkeypatch):
     for name in ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def _usual_priority():
+    """A test that writes AV1 would otherwise make its worker starve the others."""
+    with at_same_priority():
+        yield
 
 
 @pytest.fixture(params=["cpu", "cuda"])

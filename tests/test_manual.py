@@ -27,6 +27,7 @@ PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").r
 PARSED = re.compile(
     r"unsee (train|audit|sweep|live|review|serve|demo)|--clipboard|--engine ray|,notes"
 )
+INPUT = re.compile(r"(?<!-o )(?<!--sheet )(?<![\w.])\w+\.(?:jpg|png|mp4|mov|pdf|unsee)\b")
 
 
 def named(page):
@@ -58,10 +59,7 @@ def test_the_shell_examples_run(page, tmp_path, request):
         line = line.partition("  #")[0].partition(" # ")[0]
         if "faces" in line or re.search(r"unsee check(?!.*--(kinds|only))", line):
             request.getfixturevalue("models")
-        for name in [
-            *re.findall(r"(?<!-o )(?<![\w.])\w+\.(?:jpg|png|mp4|mov|pdf|unsee)\b", line),
-            "trip/a.jpg",
-        ]:
+        for name in [*INPUT.findall(line), "trip/a.jpg"]:
             if name.endswith("unsee"):
                 shutil.copy(ROOT / "tests/stored/1/region.unsee", tmp_path / name)
             elif name.endswith("pdf"):

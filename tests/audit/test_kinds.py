@@ -89,6 +89,8 @@ def test_a_pixelated_face_is_matched_to_its_original_and_a_covered_one_is_not():
     assert weak.matched.count == ours.matched.count >= 18
     assert weak.matched.rate > 0.8 and weak.is_recognised
     assert ours.matched.rate < 0.3 and not ours.is_recognised
+    constant = unsee.hide(head, kinds="faces")
+    assert attacked(lambda rgb: constant).matched.rate < 0.3
 
 
 @pytest.mark.slow

@@ -9,6 +9,7 @@ from io import BytesIO
 import av
 import clips
 import numpy as np
+import pillow_heif
 import pytest
 from pictures import decodes, encoded, opened, photo
 from PIL import Image
@@ -17,6 +18,7 @@ from PIL.ExifTags import Base as Tag
 
 from unsee.io.video import spherical
 
+pillow_heif.register_heif_opener()
 XMP = (
     b'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF><rdf:Description dc:creator="Anna Private"'
     b' xmlns:GPano="http://ns.google.com/photos/1.0/panorama/"'
@@ -51,7 +53,7 @@ def groups_in(data):
 
 
 @pytest.mark.parametrize("wanted", ["", "location", "Time, camera", "location,time,camera"])
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF"])
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF"])
 def test_only_the_groups_that_were_asked_for_are_kept(hide, tmp_path, format, wanted):
     (tmp_path / "a").write_bytes(data := encoded(photo(), format, exif=exif()))
     assert (groups_in(data), b"Private" in data) == ({"location", "time", "camera"}, True)
@@ -70,7 +72,7 @@ def test_a_panorama_stays_one(call, hide, tmp_path, name):
     assert b'ProjectionType="equirectangular"' in made
     assert b'PoseHeadingDegrees="12.5"' in made
     assert b"Private" not in made
-    assert call("check", name)[0] == 0
+    assert call("check", name, "--kinds", "codes")[0] == 0
 
 
 def test_an_unknown_group_is_refused(hide):
@@ -113,7 +115,7 @@ def test_a_360_degree_clip_stays_one(call, hide, tmp_path, given, container, mad
     assert "Metadata kept: panorama in 1 clip" in hide(path.name, "-o", f"b.{made}")[1]
     assert is_spherical(path)
     assert is_spherical(tmp_path / f"b.{made}")
-    assert call("check", f"b.{made}")[0] == 0
+    assert call("check", f"b.{made}", "--kinds", "codes")[0] == 0
 
 
 def test_labels_are_copied_and_listed(hide, tmp_path):

@@ -130,7 +130,7 @@ def test_an_installed_package_adds_a_kind_to_the_command_but_not_to_all(installe
 @pytest.mark.slow
 def test_an_installed_kind_is_served(installed):
     with served() as client:
-        assert "notes" in client.get("/page/settings").json()["available"]
+        assert "notes" in client.post("/page/settings").json()["available"]
         assert "notes" in json.dumps(client.get("/openapi.json").json())
         assert is_blank(
             opened(client.post("/v1/hide?kinds=notes", content=encoded(desk())).content)

@@ -46,7 +46,7 @@ def test_scanning_and_then_hiding_is_the_same_as_hiding(run, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "needs a newer unsee"),
+        ('"version": 1', '"version": 3', "needs a newer unsee"),
         ('"version": 1,', '"version": 1', "line 4"),
         ("photo.png", "other.png", "not listed in r.json"),
         ('"width": 400', '"width": 800', "its regions are for 800×300"),

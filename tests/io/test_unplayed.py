@@ -350,7 +350,7 @@ def test_what_cannot_be_followed_is_refused(tmp_path):
 
 
 def test_an_alpha_layer_that_is_announced_but_not_decoded_is_refused(tmp_path):
-    source = clips.write(tmp_path / "in.mp4", clips.sliding(2), "libx265")
+    source = clips.write(tmp_path / "in.mp4", clips.sliding(4), "libx265")
     data = source.read_bytes()
     splice(source, (), data.index(b"\x4e\x01\x05", data.rindex(b"hvcC")) + 2, 1, b"\xa5")
     assert "cannot decode its HEVC with transparency" in hide(source)

@@ -18,8 +18,10 @@ import unsee
 from unsee.batch import local
 from unsee.batch.jobs import Job, Watch
 from unsee.batch.work import Hiding
+from unsee.core.keyframes import Given
 from unsee.core.regions import Region
 from unsee.io.locations import File
+from unsee.io.video.encoders import at_same_priority
 from unsee.pipeline.redactor import Redactor
 from unsee.pipeline.settings import Settings
 
@@ -121,7 +123,11 @@ def test_lossless_leaves_other_samples_alone(tmp_path, codec, format):
 def test_the_output_does_not_depend_on_what_was_covered(tmp_path, fill):
     class Saved:
         def of(self, name, size):
-            return [Region("x", [(41, 41), (161, 45), (151, 171)], frame=n) for n in range(3)]
+            polygon = [(41, 41), (161, 45), (151, 171)]
+            return Given(tuple(Region("x", polygon, frame=n) for n in range(3)))
+
+        def check_once(self, name, tracks):
+            pass
 
     outputs = []
     for name, colour in (("a", (255, 0, 0)), ("b", (0, 40, 255))):
@@ -141,6 +147,15 @@ def test_the_output_does_not_depend_on_what_memory_held(tmp_path, run, codec):
     for byte in ("1", "170"):
         run("hide", "in.mkv", "-o", f"{byte}.mkv", env=os.environ | {"MALLOC_PERTURB_": byte})
     assert (tmp_path / "1.mkv").read_bytes() == (tmp_path / "170.mkv").read_bytes()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's schedulers")
+def test_writing_av1_leaves_the_threads_priority_as_it_was(tmp_path):
+    with at_same_priority():
+        source = clips.write(tmp_path / "in.mkv", clips.sliding(2), "libsvtav1")
+    before = os.sched_getscheduler(0)
+    assert clips.pictures(hide(source))
+    assert os.sched_getscheduler(0) == before
 
 
 @pytest.mark.slow

@@ -138,4 +138,4 @@ def test_a_request_adds_to_the_servers_exceptions():
         assert (found["regions"], found["excluded"]) == ([], ["IBAN", "IP address"])
         assert scan("exclude=names").status_code == 422
         assert scan("kinds=codes&exclude_match=Roe").status_code == 409
-        assert client.get("/page/settings").json()["left"] == ["IP address"]
+        assert client.post("/page/settings").json()["left"] == ["IP address"]

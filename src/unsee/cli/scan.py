@@ -53,6 +53,7 @@ def declare(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--sheet",
+        action=options.Once,
         type=options.on_disk,
         metavar="FILE",
         help="draw a thumbnail of each track of one clip",

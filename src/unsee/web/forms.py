@@ -1,5 +1,6 @@
 """A request whose options travel in its body, beside the file, where no proxy logs them."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from io import BytesIO
 from typing import Any, TypeVar, cast, get_origin
@@ -12,6 +13,7 @@ from python_multipart.multipart import Field, File, FormParser, parse_options_he
 _Options = TypeVar("_Options", bound=BaseModel)
 _FILE = "file"
 _MOST_FIELDS = 20_000
+logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # it would quote the body
 
 
 def causes(errors: Iterable[Mapping[str, Any]], depth: int) -> str:

@@ -21,6 +21,7 @@ from unsee.fills.inpaint import surfaces
 _SIDE, _FREQUENCIES = 32, 20
 _INNER = Pose(0.12j, 0.44)  # of a frame: from the brows to the lips, without hair or ground
 _SURE, _STILL = 0.75, 0.6
+_TURN = 0.2  # radians, and as much in the logarithm of the size
 _MOST = 6  # of a picture's faces
 _LEAST_LEARNED, _USUAL, _CLOSEST = 10, 0.5, 0.98
 
@@ -51,6 +52,13 @@ def _guessed(rgb: Array, inner: Pose, outline: Array) -> Array:
     ]
 
 
+def _rough(pose: Pose) -> Pose:
+    """The exact pose comes from the original, and would tell of it in the crop of any output."""
+    side = np.exp(np.round(np.log(pose.side) / _TURN) * _TURN)
+    step = abs(side) * _TURN
+    return Pose(complex(np.round(pose.centre / step) * step), complex(side))
+
+
 def _is_wanted(face: Face | None, outlines: list[Array]) -> bool:
     if not (face and face.can_be_aligned and face.score >= _SURE):
         return False
@@ -67,7 +75,7 @@ def seen(place: int, original: Array, output: Array, outlines: list[Array]) -> l
         face = alignment.measured(original, alignment.guess(outline))
         if face and _is_wanted(face, outlines):
             pose, after = face.pose, alignment.looked(output, face.pose)
-            inner = Pose(pose.centre + pose.side * _INNER.centre, pose.side * _INNER.side)
+            inner = _rough(Pose(pose.centre + pose.side * _INNER.centre, pose.side * _INNER.side))
             crops = (
                 *(inner.crop(rgb, _SIDE) for rgb in (original, output)),
                 _guessed(original, inner, outline),

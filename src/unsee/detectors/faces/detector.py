@@ -16,15 +16,16 @@ from unsee.detectors.focus import Focus
 from unsee.detectors.kind import Scored
 
 # Chosen on faces-dev and scenes/dev.
-_FLOOR, _SURE = 0.15, 0.72
+_FLOOR, _SURE, _CERTAIN = 0.15, 0.72, 0.88
 _IN_COMPANY, _ALONE = 0.26, 0.55  # the least score of a small face, with and without a sure one
 _SMALL, _PER_DOUBLING = 0.035, 0.18  # a larger false alarm spoils more, so it needs a higher score
 _DOUBTED, _BELIEVED = 0.82, 0.66  # the most that a face needs, by the verifier's answer
 _CLEAR, _VERIFIERS_SAY = 2, 0.01  # a logit that is a clear answer, and the score that one adds
 _TURNED_COST = 0.25  # most faces are upright
 _BESIDE, _ABOVE, _BELOW = 0.2, 0.28, 0.16  # margins, which take in the ears and the hair line
+_STEPS, _OUTWARD = 12, np.array([-1, -1, 1, 1])
 _CIRCLE = np.exp(2j * np.pi * np.arange(32) / 32).view(float).reshape(-1, 2).round(6)
-_OVAL = _CIRCLE / np.linalg.norm(_CIRCLE, 2.8, axis=1, keepdims=True)  # a superellipse
+_OVAL = _CIRCLE / np.linalg.norm(_CIRCLE, 3.3, axis=1, keepdims=True)  # a superellipse
 _DOUBLE_BELOW = 250_000  # pixels
 _SMALLEST = 8
 _CONTEXT = 24  # pixels of each view round a focus
@@ -127,7 +128,9 @@ def _faces(answers: list[tuple[_View, Array]], upright: set[int]) -> Iterator[Fa
 def _outline(face: Face, size: Array) -> Array:
     """An oval with full corners. Where it meets the picture's edge, the corners there are kept."""
     margins = np.roll([_BESIDE, _ABOVE, _BESIDE, _BELOW], face.turns)
-    box = face.box + (margins * np.tile(face.box[2:] - face.box[:2], 2) + 1) * (-1, -1, 1, 1)
+    sides = np.tile(face.box[2:] - face.box[:2], 2)
+    step = 2 ** max(np.rint(np.log2(sides.min() / _STEPS)), 0)  # its exact size tells of the face
+    box = _OUTWARD * step * np.rint((_OUTWARD * face.box + margins * sides + 1) / step)
     corners = box[[[0, 1], [2, 1], [2, 3], [0, 3]]]
     outside = corners[((corners <= 0) | (corners >= size)).any(axis=1)]
     return polygons.hull((box[:2] + box[2:]) / 2 + _OVAL * (box[2:] - box[:2]) / 2, outside)
@@ -149,6 +152,16 @@ def candidates(halvings: list[Array], focus: Focus | None) -> list[Face]:
     return list(_faces(answers, upright))
 
 
+def _is_body(face: Face, others: list[Face]) -> bool:
+    """A doubtful find that has a far smaller face in its upper half is that face's body."""
+    start, sides = face.box[:2], face.box[2:] - face.box[:2]
+    for other in (other for other in others if other.score > _CERTAIN):
+        x, y = ((other.box[:2] + other.box[2:]) / 2 - start) / sides
+        if 0 < x < 1 and 0 < y < 0.5 and 6 * (other.box[2:] - other.box[:2]).prod() < sides.prod():
+            return True
+    return False
+
+
 def find(rgb: Array, threshold: float | None, focus: Focus | None = None) -> list[Scored]:
     """Points round each face in an H×W×3 uint8 picture, with margins.
 
@@ -160,6 +173,10 @@ def find(rgb: Array, threshold: float | None, focus: Focus | None = None) -> lis
     faces = candidates(halvings, focus)
 
     pyramid = Pyramid(rgb)
+    # A sure face may be out of focus.
+    company = cache(
+        lambda: faces + (candidates(halvings, focus.on_known()) if focus and focus.known else [])
+    )
     verdict = cache(lambda face: verifier.logit(pyramid, face.box, face.turns))
 
     def passes(face: Face, least: float, logit: float) -> bool:
@@ -173,13 +190,13 @@ def find(rgb: Array, threshold: float | None, focus: Focus | None = None) -> lis
         """The verifier is asked only where its answer can matter."""
         if not passes(face, least, np.inf) or (focus and not focus.holds(_outline(face, size))):
             return False
-        return passes(face, least, -np.inf) or passes(face, least, verdict(face))
+        if not (passes(face, least, -np.inf) or passes(face, least, verdict(face))):
+            return False
+        return face.score > _CERTAIN or not _is_body(face, company())
 
     def accepted(least: float) -> list[Scored]:
         return [Scored(_outline(f, size), f.score) for f in faces if is_accepted(f, least)]
 
     alone, in_company = accepted(_ALONE), accepted(_IN_COMPANY)
-    company = faces
-    if focus and focus.known and len(alone) < len(in_company):  # a sure face may be out of focus
-        company = faces + candidates(halvings, focus.on_known())
-    return in_company if any(face.score > _SURE for face in company) else alone
+    has_company = len(alone) < len(in_company) and any(face.score > _SURE for face in company())
+    return in_company if has_company else alone

@@ -81,7 +81,9 @@ def _verified(pyramid: Pyramid, candidate: Array) -> _Look:
 
 
 def _is_same(candidate: Array, plate: Array) -> bool:
-    return polygons.overlap(candidate, plate) > 0.3 and polygons.share_inside(candidate, plate) > 0.6
+    return (
+        polygons.overlap(candidate, plate) > 0.3 and polygons.share_inside(candidate, plate) > 0.6
+    )
 
 
 def _is_around(one: Scored, found: list[Scored]) -> bool:

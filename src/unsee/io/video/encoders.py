@@ -1,6 +1,9 @@
 """Which encoder writes a clip, and with what settings."""
 
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from unsee.core.errors import UnseeError
@@ -26,6 +29,20 @@ class Encoder:
     name: str
     format: str
     options: dict[str, str]
+
+
+@contextmanager
+def at_same_priority() -> Iterator[None]:
+    """Under root, SVT-AV1 gives the thread that opens it real-time priority, for good."""
+    if sys.platform != "linux":
+        yield
+        return
+    policy, parameters = os.sched_getscheduler(0), os.sched_getparam(0)
+    try:
+        yield
+    finally:
+        if os.sched_getscheduler(0) != policy:
+            os.sched_setscheduler(0, policy, parameters)
 
 
 def _chroma(name: str, layout: Layout) -> str | None:

@@ -112,7 +112,8 @@ class Writer:
             exact = unit if unit < 2**31 else self._time_base.denominator
             self._file.container_options["movie_timescale"] = str(exact)
         try:
-            self._file.start_encoding()
+            with encoders.at_same_priority():
+                self._file.start_encoding()
         except av.FFmpegError as error:
             if isinstance(error, OSError) or not self._sounds:
                 raise

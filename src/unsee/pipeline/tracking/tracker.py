@@ -29,7 +29,7 @@ _STRIPS = 4
 _ESTABLISHED = 3  # finds
 _LIFE, _MOST_LIFE = 25, 150  # frames that a region is carried for each find, and in all
 _ERRATIC_LIFE = 3
-_WEAK = 0.8  # the score below which a lone find is not believed for long
+_WEAK = 0.88  # the score below which a lone find is not believed for long
 _ANOTHER = 2.5
 _LOOSE = 1.45  # times the area of what is found in it
 

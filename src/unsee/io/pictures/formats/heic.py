@@ -50,7 +50,9 @@ def write(picture: Picture) -> bytes:
         samples = frame.canvas.stored
         mode = _MODES[samples.shape[2]] + (";16" if samples.itemsize == 2 else "")
         image = file.add_frombytes(mode, frame.canvas.size, samples.tobytes())
-        image.info.update(frame.settings, exif=metadata.exif(frame), xmp=frame.tags.xmp)
+        image.info.update(
+            frame.settings, exif=metadata.exif(frame) or None, xmp=frame.tags.xmp or None
+        )
     buffer = BytesIO()
     file.save(buffer, quality=80, enc_params={"preset": "faster"}, **picture.settings)
     return buffer.getvalue()
