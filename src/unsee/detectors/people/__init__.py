@@ -22,7 +22,7 @@ KIND = Kind(
     detect=_detect,
     margin=None,
     fill=fills.MOSAIC,
-    caution="People who are far off or mostly hidden are often missed, and shadows stay.",
+    caution="People who are far off, lying down or mostly hidden are often missed.",
     tracking=Tracking(needs_hue=False, is_erratic=True, has_loose_outline=True),
     is_exact=True,
     is_in_all=False,
