@@ -19,7 +19,7 @@ from unsee.detectors.kind import Scored
 _FLOOR, _SURE, _CERTAIN = 0.15, 0.72, 0.88
 _IN_COMPANY, _ALONE = 0.26, 0.55  # the least score of a small face, with and without a sure one
 _SMALL, _PER_DOUBLING = 0.035, 0.18  # a larger false alarm spoils more, so it needs a higher score
-_DOUBTED, _BELIEVED = 0.82, 0.66  # the most that a face needs, by the verifier's answer
+_DOUBTED, _BELIEVED = 0.84, 0.66  # the most that a face needs, by the verifier's answer
 _CLEAR, _VERIFIERS_SAY = 2, 0.01  # a logit that is a clear answer, and the score that one adds
 _TURNED_COST = 0.25  # most faces are upright
 _BESIDE, _ABOVE, _BELOW = 0.2, 0.28, 0.16  # margins, which take in the ears and the hair line

@@ -12,7 +12,7 @@ from unsee.core.pyramid import Pyramid, Window
 
 SIDE = 96
 _CONTEXT = 2.4  # a window's side over a face's
-_LEAST_IN_VIEW = 0.6
+_LEAST_IN_VIEW = 0.4
 
 
 @cache
