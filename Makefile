@@ -5,7 +5,7 @@ BIN = $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 # The tests start hundreds of processes, which must not each compile their modules again.
 unexport PYTHONDONTWRITEBYTECODE
 
-PYTEST = -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+PYTEST = -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo test test-quick test-lowest lint docs
 

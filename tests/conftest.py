@@ -11,6 +11,12 @@ import unsee.core.offline  # noqa: F401 (before any test imports ONNX Runtime)
 from unsee.io.video.encoders import at_same_priority
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no worker is left alone with one at the end."""
+    first = ("test_region.py", "test_audit.py", "test_page.py", "test_channel.py")
+    items.sort(key=lambda item: (item.path.name not in first, item.path.parent.name != "training"))
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """No test touches the user's own key."""
