@@ -10,7 +10,6 @@ from PIL import ImageSequence
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-FIREFOX = shutil.which("firefox") or shutil.which("firefox-esr")
 DESKTOP = {"viewport": {"width": 1440, "height": 900}}
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 expect.set_options(timeout=15_000)

@@ -4,6 +4,7 @@ import mimetypes
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import PurePath
 from typing import BinaryIO
 
@@ -25,6 +26,7 @@ _ARCHIVE = re.compile(
     re.DOTALL,
 )
 _BLOCK, _OVERLAP = 2**22, 32
+_types = cache(mimetypes.MimeTypes)
 
 
 def _expression(glob: str) -> str:
@@ -70,7 +72,7 @@ def _is_other_clip(file: BinaryIO) -> bool:
 
 def obstacle(file: BinaryIO, path: PurePath) -> str:
     """Why a file that is in none of unsee's formats must not be copied, if so."""
-    kind = (mimetypes.MimeTypes().guess_type(path.name)[0] or "").partition("/")[0]
+    kind = (_types().guess_type(path.name)[0] or "").partition("/")[0]
     if formats.is_named_as_picture(path) or pdf.by_name(path) or kind in ("image", "video"):
         return "it is named as a picture, a clip or a PDF"
     if _ARCHIVE.match(head := file.read(pdf.HEAD)):
