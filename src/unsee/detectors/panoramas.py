@@ -7,7 +7,7 @@ import numpy as np
 
 from unsee.core import polygons
 from unsee.core.arrays import Array
-from unsee.detectors.kind import Scored
+from unsee.detectors.kind import Found, Scene, Scored
 
 if TYPE_CHECKING:
     from unsee.detectors.focus import Focus
@@ -39,3 +39,8 @@ def searched(
     if width >= max(2 * height - 2, _LEAST_WIDTH) and has_changed:
         found += _on_seam(find, rgb, threshold, reach)
     return found
+
+
+def detect(scene: Scene, label: str, find: Finder) -> Found:
+    for rgb in scene.views:
+        yield from scene.scored(label, searched(find, rgb, scene.threshold, scene.focus))

@@ -14,9 +14,7 @@ def _load() -> None:
 def _detect(scene: Scene) -> Found:
     from unsee.detectors.faces import detector
 
-    for rgb in scene.views:
-        found = panoramas.searched(detector.find, rgb, scene.threshold, scene.focus)
-        yield from scene.scored("face", found)
+    yield from panoramas.detect(scene, "face", detector.find)
 
 
 KIND = Kind(

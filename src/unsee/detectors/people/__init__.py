@@ -8,9 +8,7 @@ from unsee.detectors.kind import Found, Kind, Scene, Tracking
 def _detect(scene: Scene) -> Found:
     from unsee.detectors.people import detector
 
-    for rgb in scene.views:
-        found = panoramas.searched(detector.find, rgb, scene.threshold, scene.focus)
-        yield from scene.scored("person", found)
+    yield from panoramas.detect(scene, "person", detector.find)
 
 
 KIND = Kind(

@@ -8,9 +8,7 @@ from unsee.detectors.kind import Found, Kind, Margin, Scene, Tracking
 def _detect(scene: Scene) -> Found:
     from unsee.detectors.plates import detector
 
-    for rgb in scene.views:
-        found = panoramas.searched(detector.find, rgb, scene.threshold, scene.focus)
-        yield from scene.scored("plate", found)
+    yield from panoramas.detect(scene, "plate", detector.find)
 
 
 KIND = Kind(
